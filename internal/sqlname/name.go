@@ -1,0 +1,81 @@
+package sqlname
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Name is the full name of a table or view.
+type Name struct {
+	Database, Schema, Table Ident
+}
+
+// Key is a [Name] as Snowflake compares it, for use with == and in maps.
+type Key struct {
+	Database, Schema, Table string
+}
+
+// Parse reads database.schema.table, each part by the rules of [ParseIdent].
+func Parse(text string) (Name, error) {
+	parts, err := ParsePath(text)
+	if err != nil {
+		return Name{}, err
+	}
+	if len(parts) != 3 {
+		return Name{}, fmt.Errorf("%q is not of the form database.schema.table", text)
+	}
+	return Name{Database: parts[0], Schema: parts[1], Table: parts[2]}, nil
+}
+
+// ParsePath reads one or more identifiers joined by dots.
+func ParsePath(text string) ([]Ident, error) {
+	parts := make([]Ident, 0, 3)
+	start, quoted := 0, false
+	for i := 0; i <= len(text); i++ {
+		if i < len(text) && (quoted || text[i] != '.') {
+			quoted = quoted != (text[i] == '"')
+			continue
+		}
+		part, err := ParseIdent(text[start:i])
+		if err != nil {
+			return nil, err
+		}
+		parts, start = append(parts, part), i+1
+	}
+	return parts, nil
+}
+
+// String returns the name as SQL.
+func (n Name) String() string {
+	return n.Database.spelling + "." + n.Schema.spelling + "." + n.Table.spelling
+}
+
+// Key returns the name as Snowflake compares it.
+func (n Name) Key() Key { return Key{n.Database.value, n.Schema.value, n.Table.value} }
+
+// Canonical returns the one spelling that all spellings of the name share.
+func (n Name) Canonical() string {
+	return Name{Exact(n.Database.value), Exact(n.Schema.value), Exact(n.Table.value)}.String()
+}
+
+// Staging returns the name of the scratch table that a run keeps beside n. A
+// run id that would not survive folding to upper case is replaced by its hash.
+func (n Name) Staging(runID string) Name {
+	if runID == "" || strings.Trim(runID, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
+		runID = Hash(runID)
+	}
+	n.Table = n.Table.Affix("", "__clair_staging_"+runID)
+	return n
+}
+
+// Ledger returns the name of n's ledger: beside it, or in the given schema of
+// its database if that is not zero. There, a hash keeps apart the ledgers of
+// tables that differ only in their schema.
+func (n Name) Ledger(schema Ident) Name {
+	suffix := ""
+	if !schema.IsZero() {
+		n.Schema, suffix = schema, "_"+Hash(n.Schema.value)
+	}
+	n.Table = n.Table.Affix("_trouve_", suffix)
+	return n
+}
