@@ -1,0 +1,68 @@
+package auth
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc/codes"
+
+	"github.com/trouve-sql/trouve/internal/rpcerr"
+)
+
+// everyEnvironment, in a token's list of environments, lifts the limit.
+const everyEnvironment = "*"
+
+// Tokens is a set of bearer tokens, each limited to some environments.
+type Tokens struct {
+	grants []grant
+}
+
+// A grant keeps a token's digest in place of the token, so that comparing takes
+// the same time for any length, and printing one gives nothing away.
+type grant struct {
+	digest       [sha256.Size]byte
+	environments []string
+}
+
+// Authenticate checks the values of a call's authorization header and returns
+// ctx with the token's scope. Its error is an UNAUTHENTICATED status.
+func (t *Tokens) Authenticate(ctx context.Context, authorization []string) (context.Context, error) {
+	token, ok := bearer(authorization)
+	if !ok {
+		return nil, rpcerr.New(codes.Unauthenticated, "TOKEN_MISSING",
+			`this service needs a token: send one header "authorization: Bearer TOKEN"`)
+	}
+	match := t.find(sha256.Sum256([]byte(token)))
+	if match == nil {
+		return nil, rpcerr.New(codes.Unauthenticated, "TOKEN_INVALID", "this service does not know the bearer token")
+	}
+	if slices.Contains(match.environments, everyEnvironment) {
+		return ctx, nil
+	}
+	return WithScope(ctx, match.environments), nil
+}
+
+// find looks at every grant, so that its time says nothing of which matched.
+func (t *Tokens) find(digest [sha256.Size]byte) *grant {
+	var match *grant
+	for i := range t.grants {
+		if subtle.ConstantTimeCompare(digest[:], t.grants[i].digest[:]) == 1 {
+			match = &t.grants[i]
+		}
+	}
+	return match
+}
+
+func bearer(authorization []string) (token string, ok bool) {
+	if len(authorization) != 1 {
+		return "", false
+	}
+	words := strings.Fields(authorization[0])
+	if len(words) != 2 || !strings.EqualFold(words[0], "bearer") {
+		return "", false
+	}
+	return words[1], true
+}

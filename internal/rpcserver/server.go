@@ -1,0 +1,142 @@
+// Package rpcserver serves gRPC the one way that all of Trouve's programs do:
+// with message limits, panic recovery, keepalives, TLS, authentication, health,
+// reflection and a graceful stop.
+package rpcserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"go.opentelemetry.io/contrib/instrumentation/google.golang.org/grpc/otelgrpc"
+	"go.opentelemetry.io/contrib/instrumentation/google.golang.org/grpc/otelgrpc/filters"
+	"google.golang.org/grpc"
+	healthpb "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/reflection"
+
+	"github.com/trouve-sql/trouve/internal/limits"
+)
+
+const (
+	// pingInterval is half of the 60 s after which common load balancers drop an
+	// idle connection.
+	pingInterval = 30 * time.Second
+	// minClientPingInterval is half of the least that grpc-go's clients can be set to.
+	minClientPingInterval = 5 * time.Second
+	// stopGrace is how long calls may go on after the services have closed.
+	stopGrace = 5 * time.Second
+)
+
+// A Service is one gRPC service and its life cycle.
+type Service struct {
+	Desc *grpc.ServiceDesc
+	Impl any
+	// Check, if not nil, is called every few seconds. The service is healthy while
+	// it returns nil.
+	Check func(context.Context) error
+	// Close, if not nil, is called once, when health already says NOT_SERVING. It
+	// should end the service's streams.
+	Close func() error
+}
+
+// New returns a server with Trouve's message limits, on which a panic fails
+// only the call that caused it.
+func New(log *slog.Logger, opts ...grpc.ServerOption) *grpc.Server {
+	return grpc.NewServer(append([]grpc.ServerOption{
+		grpc.MaxRecvMsgSize(limits.MessageBytes),
+		grpc.MaxSendMsgSize(limits.MessageBytes),
+		grpc.ChainUnaryInterceptor(guard{log}.unary),
+		grpc.ChainStreamInterceptor(guard{log}.stream),
+	}, opts...)...)
+}
+
+// Serve serves the services until ctx ends, and then stops gracefully. It logs
+// "listening", with the address, once calls can be made. However it returns, it
+// has closed the services.
+func Serve(ctx context.Context, c Config, log *slog.Logger, services ...Service) error {
+	health := newMonitor(log, services)
+	main, probes, err := c.endpoints(log, health, services)
+	if err != nil {
+		return errors.Join(err, closeAll(services))
+	}
+	health.check(ctx)
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	failed := make(chan error, 2)
+	serve := func(e *endpoint) {
+		failed <- e.server.Serve(e.listener)
+		cancel()
+	}
+	if probes != nil {
+		defer probes.server.Stop()
+		go serve(probes)
+		log.Info("serving health checks", "address", probes.listener.Addr().String())
+	}
+	go serve(main)
+	log.Info("listening", "address", main.listener.Addr().String())
+
+	health.watch(ctx)
+	select {
+	case err = <-failed:
+	default:
+	}
+	log.Info("stopping")
+	health.Shutdown()
+	err = errors.Join(err, closeAll(services))
+	force := time.AfterFunc(stopGrace, main.server.Stop)
+	defer force.Stop()
+	main.server.GracefulStop()
+	return err
+}
+
+// An endpoint is a server and the socket that it is to serve.
+type endpoint struct {
+	server   *grpc.Server
+	listener net.Listener
+}
+
+// endpoints opens c.Listen and, if it is set, c.HealthListen.
+func (c *Config) endpoints(log *slog.Logger, health *monitor, services []Service) (main, probes *endpoint, err error) {
+	opts, err := c.security(log)
+	if err != nil {
+		return nil, nil, err
+	}
+	main = &endpoint{server: New(log, append(opts,
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: minClientPingInterval, PermitWithoutStream: true}),
+		grpc.StatsHandler(otelgrpc.NewServerHandler(otelgrpc.WithFilter(filters.Not(filters.HealthCheck())))),
+	)...)}
+	for _, service := range services {
+		main.server.RegisterService(service.Desc, service.Impl)
+	}
+	healthpb.RegisterHealthServer(main.server, health)
+	reflection.Register(main.server)
+	if main.listener, err = net.Listen("tcp", c.Listen); err != nil {
+		return nil, nil, fmt.Errorf("--listen: %w", err)
+	}
+	if c.HealthListen == "" {
+		return main, nil, nil
+	}
+
+	probes = &endpoint{server: grpc.NewServer()}
+	healthpb.RegisterHealthServer(probes.server, health)
+	if probes.listener, err = net.Listen("tcp", c.HealthListen); err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("--health-listen: %w", err), main.listener.Close())
+	}
+	return main, probes, nil
+}
+
+func closeAll(services []Service) error {
+	var errs []error
+	for _, service := range services {
+		if service.Close != nil {
+			errs = append(errs, service.Close())
+		}
+	}
+	return errors.Join(errs...)
+}
