@@ -1,0 +1,67 @@
+// Package testserver runs outside programs for a test, above all a real
+// PostgreSQL and a real Temporal server. Servers listen on loopback and end
+// with the test that started them, so subtests can share their parent's.
+//
+// A test whose program is not installed is skipped, or fails if $CI is set.
+package testserver
+
+import (
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+)
+
+// Root returns the top folder of the repository.
+func Root(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.work")); err == nil {
+			return dir
+		}
+	}
+	t.Fatalf("no go.work above the working directory (%v)", err)
+	return ""
+}
+
+// Tool returns the path of a program that is on PATH or that `make tools` has
+// installed.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	for _, candidate := range []string{name, filepath.Join(Root(t), ".tools", "bin", name)} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	Missing(t, name)
+	return ""
+}
+
+// Missing ends a test that needs something that `make tools` installs.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	end := t.Skipf
+	if os.Getenv("CI") != "" {
+		end = t.Fatalf
+	}
+	end("%s is not installed: run `make tools`", what)
+}
+
+// FreeAddr returns a loopback address that nothing listens on. Its port is below
+// those that the kernel hands out, so no connection takes it during a restart.
+func FreeAddr(t testing.TB) string {
+	t.Helper()
+	const first, count = 15000, 17000
+	for range 100 {
+		addr := net.JoinHostPort("127.0.0.1", strconv.Itoa(first+rand.N(count)))
+		if listener, err := net.Listen("tcp", addr); err == nil && listener.Close() == nil {
+			return addr
+		}
+	}
+	t.Fatal("found no free port")
+	return ""
+}
