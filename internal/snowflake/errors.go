@@ -1,0 +1,113 @@
+package snowflake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	sf "github.com/snowflakedb/gosnowflake/v2"
+
+	"github.com/trouve-sql/trouve/internal/envfile"
+)
+
+// Snowflake's numbers for the errors that callers act on.
+const (
+	WrongObjectType   = 1998 // a view stands where a table is to be created, or the reverse
+	ObjectNotFound    = 2003 // or not authorized
+	ContainerNotFound = 2043 // the database or schema of a SHOW or USE
+)
+
+// transient holds the errors after which a new session may well succeed.
+var transient = []int{
+	603,    // an internal error
+	624,    // the transaction was aborted
+	625,    // a lock was held for too long, or had too many waiters
+	670,    // the transaction was aborted before its commit
+	390111, // the session is gone
+	390112, // the session has expired
+	390114, // the session's master token has expired
+}
+
+// Error is a failed login or statement.
+type Error struct {
+	Number   int // Snowflake's, or 0 if it did not answer
+	SQLState string
+	QueryID  string
+	Message  string
+	Login    bool // it was the login that failed
+
+	unanswered bool
+}
+
+func (e *Error) Error() string {
+	switch {
+	case e.Number == 0:
+		return e.Message
+	case e.SQLState == "":
+		return fmt.Sprintf("%06d: %s", e.Number, e.Message)
+	default:
+		return fmt.Sprintf("%06d (%s): %s", e.Number, e.SQLState, e.Message)
+	}
+}
+
+// Unreachable reports that no answer came. The statement may have taken effect,
+// or may still be running.
+func (e *Error) Unreachable() bool { return e.unanswered }
+
+// Transient reports that the same work may succeed on a new session.
+func (e *Error) Transient() bool { return e.unanswered || slices.Contains(transient, e.Number) }
+
+// Is reports whether err is an [*Error] with one of the given numbers.
+func Is(err error, numbers ...int) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains(numbers, e.Number)
+}
+
+// statementError turns an error of the driver into an *Error, unless the
+// caller's context is the cause.
+func statementError(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return translate(err)
+}
+
+func loginError(ctx context.Context, err error, login envfile.Login) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	e := translate(err)
+	e.Login = true
+	for _, secret := range []envfile.Secret{login.Password, login.Token} {
+		if len(secret) >= 4 { // replacing a shorter one would give it away
+			e.Message = strings.ReplaceAll(e.Message, string(secret), "[redacted]")
+		}
+	}
+	return e
+}
+
+func translate(err error) *Error {
+	e, ok := errors.AsType[*sf.SnowflakeError](err)
+	if !ok {
+		if failed, ok := errors.AsType[*url.Error](err); ok {
+			err = failed.Err // without the URL and its parameters
+		}
+		return &Error{unanswered: true, Message: "no answer from the warehouse: " + err.Error()}
+	}
+
+	message := e.Message
+	if len(e.MessageArgs) > 0 {
+		message = fmt.Sprintf(message, e.MessageArgs...)
+	}
+	// Numbers from 260000 are the driver's own: the first thousand for its
+	// settings, the rest for an exchange that broke down.
+	if e.Number == sf.ErrCodeServiceUnavailable || 261000 <= e.Number && e.Number < 280000 {
+		return &Error{unanswered: true, Message: "no answer from the warehouse: " + message}
+	}
+	// A failed MERGE quotes a row, which has no place in events and logs.
+	message, _, _ = strings.Cut(message, "Row Values:")
+	return &Error{Number: e.Number, SQLState: e.SQLState, QueryID: e.QueryID, Message: strings.TrimSpace(message)}
+}

@@ -1,0 +1,171 @@
+package snowflake
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	sf "github.com/snowflakedb/gosnowflake/v2"
+)
+
+// TimestampLayout is the form in which a result spells a TIMESTAMP_NTZ.
+const TimestampLayout = "2006-01-02 15:04:05.999999999"
+
+// Result is the whole answer to a statement.
+type Result struct {
+	QueryID string
+	Columns []Column
+	Rows    [][]sql.NullString
+}
+
+// Column is a column of a result.
+type Column struct {
+	Name string // as Snowflake stores it
+	Type Type
+}
+
+// Type is the type of a column.
+type Type struct {
+	Name  string // as in SQL, such as NUMBER, VARCHAR or TIMESTAMP_NTZ
+	Size  int64  // the length of a VARCHAR or BINARY, or the precision of a NUMBER or TIME
+	Scale int64  // the decimals of a NUMBER
+}
+
+// String returns the type as SQL.
+func (t Type) String() string {
+	switch t.Name {
+	case "NUMBER":
+		return fmt.Sprintf("NUMBER(%d,%d)", t.Size, t.Scale)
+	case "VARCHAR", "BINARY", "TIME":
+		return fmt.Sprintf("%s(%d)", t.Name, t.Size)
+	default:
+		return t.Name
+	}
+}
+
+// Text returns a cell by its column's name, in any case. It is "" if the cell
+// is NULL or there is no such cell.
+func (r *Result) Text(row int, column string) string {
+	for i, c := range r.Columns {
+		if row < len(r.Rows) && strings.EqualFold(c.Name, column) {
+			return r.Rows[row][i].String
+		}
+	}
+	return ""
+}
+
+// Ints returns the cells of a result that is one row of the given number of
+// integers.
+func (r *Result) Ints(count int) ([]int64, error) {
+	if len(r.Rows) != 1 || len(r.Columns) != count {
+		return nil, fmt.Errorf("query %s gave %d rows of %d columns, not one row of %d", r.QueryID, len(r.Rows), len(r.Columns), count)
+	}
+	ints := make([]int64, count)
+	for i, cell := range r.Rows[0] {
+		var err error
+		if ints[i], err = strconv.ParseInt(cell.String, 10, 64); err != nil {
+			return nil, fmt.Errorf("query %s gave no integer for %s", r.QueryID, r.Columns[i].Name)
+		}
+	}
+	return ints, nil
+}
+
+// Changed returns how many rows a DML statement inserted and updated.
+func (r *Result) Changed() (inserted, updated int64) {
+	// A MERGE has a column only for each kind of clause that it was written with.
+	inserted, _ = strconv.ParseInt(r.Text(0, "number of rows inserted"), 10, 64)
+	updated, _ = strconv.ParseInt(r.Text(0, "number of rows updated"), 10, 64)
+	return inserted, updated
+}
+
+type typedRows interface {
+	sf.SnowflakeRows
+	driver.RowsColumnTypeDatabaseTypeName
+	driver.RowsColumnTypeLength
+	driver.RowsColumnTypePrecisionScale
+}
+
+func readResult(raw driver.Rows) (*Result, error) {
+	defer func() { _ = raw.Close() }()
+	rows, ok := raw.(typedRows)
+	if !ok {
+		return nil, fmt.Errorf("the driver's %T has no column types", raw)
+	}
+	result := &Result{QueryID: rows.GetQueryID()}
+	for i, name := range rows.Columns() {
+		result.Columns = append(result.Columns, Column{Name: name, Type: columnType(rows, i)})
+	}
+
+	values := make([]driver.Value, len(result.Columns))
+	for {
+		if err := rows.Next(values); errors.Is(err, io.EOF) {
+			return result, nil
+		} else if err != nil {
+			return nil, err
+		}
+		row := make([]sql.NullString, len(values))
+		for i, value := range values {
+			if value != nil {
+				row[i] = sql.NullString{String: format(value, result.Columns[i].Type), Valid: true}
+			}
+		}
+		result.Rows = append(result.Rows, row)
+	}
+}
+
+func columnType(rows typedRows, i int) Type {
+	length, _ := rows.ColumnTypeLength(i)
+	precision, scale, _ := rows.ColumnTypePrecisionScale(i)
+	switch name := rows.ColumnTypeDatabaseTypeName(i); name {
+	case "FIXED":
+		return Type{Name: "NUMBER", Size: precision, Scale: scale}
+	case "TEXT":
+		return Type{Name: "VARCHAR", Size: length}
+	case "BINARY":
+		return Type{Name: name, Size: length}
+	case "TIME":
+		return Type{Name: name, Size: precision}
+	case "REAL":
+		return Type{Name: "FLOAT"}
+	default:
+		return Type{Name: name}
+	}
+}
+
+// format gives a value the same text whether it came as JSON or as Arrow.
+func format(value driver.Value, t Type) string {
+	switch v := value.(type) {
+	case string:
+		if truth, err := strconv.ParseBool(v); err == nil && t.Name == "BOOLEAN" {
+			return strconv.FormatBool(truth)
+		}
+		return v
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64)
+	case []byte:
+		return strings.ToUpper(hex.EncodeToString(v))
+	case time.Time:
+		return v.Format(timeLayout(t))
+	default:
+		return fmt.Sprint(v)
+	}
+}
+
+func timeLayout(t Type) string {
+	switch t.Name {
+	case "DATE":
+		return time.DateOnly
+	case "TIME":
+		return "15:04:05.999999999"
+	case "TIMESTAMP_NTZ":
+		return TimestampLayout
+	default:
+		return TimestampLayout + " -0700"
+	}
+}
