@@ -32,7 +32,7 @@ func Root(t testing.TB) string {
 // installed.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
-	for _, candidate := range []string{name, filepath.Join(Root(t), ".tools", "bin", name)} {
+	for _, candidate := range []string{name, filepath.Join(Root(t), ".tools", "conda", "bin", name)} {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path
 		}

@@ -1,0 +1,70 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+
+# What is already on PATH wins over what `make tools` installs. Generators are
+# the exception: the committed code is that of the versions in tools/go.mod.
+TOOLS := $(CURDIR)/.tools
+GO_TOOLS := $(TOOLS)/go
+export PATH := $(GO_TOOLS):$(PATH):$(TOOLS)/conda/bin
+
+PACKAGES := ./... ./e2e/...
+TEST_FLAGS :=
+GO_LDFLAGS := -s
+DIST_DIR := dist
+PYTHON := $(firstword $(wildcard $(TOOLS)/conda/bin/python3) python3)
+VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+ARCHIVE = trouve_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
+
+.PHONY: build demo test lint generate python-stubs tools bench dist cluster-demo clean help
+
+build: ## Build the CLI and both services in bin/
+	go build -ldflags='$(GO_LDFLAGS)' -o bin/ ./client/cmd/trouve
+	CGO_ENABLED=0 go build -ldflags='$(GO_LDFLAGS)' -o bin/ ./planner/cmd/trouve-planner ./executor/cmd/trouve-executor
+
+demo: build ## Build the example shop on the sandbox, and then load new rows into it
+	PATH="$(CURDIR)/bin:$$PATH" examples/shop/demo.sh
+
+# -count=1, because Go's test cache cannot see the programs that tests start.
+test: .tools/go/gotestsum ## Run the tests, and list any that were skipped
+	gotestsum --format-hide-empty-pkg -- -count=1 -timeout=20m $(TEST_FLAGS) $(PACKAGES)
+
+lint: python-stubs ## Check the Go, proto, Python and shell code
+	golangci-lint run $(PACKAGES)
+	buf lint
+	buf format --diff --exit-code
+	ruff check
+	ruff format --check
+	mypy --python-executable "$(PYTHON)"
+	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+
+generate: .tools/go/protoc-gen-go .tools/go/protoc-gen-go-grpc ## Rewrite the generated files
+	buf generate
+	go generate ./...
+
+python-stubs: ## Generate the gRPC stubs of examples/orchestrator
+	"$(PYTHON)" -m grpc_tools.protoc -I proto proto/trouve/v1/*.proto \
+		$(foreach out,python pyi grpc_python,--$(out)_out=examples/orchestrator)
+
+tools: ## Install the linters and the tests' servers in .tools/, and Chromium
+	tools/install.sh "$(TOOLS)/conda"
+
+bench: build ## Print each performance figure beside its baseline
+	cd e2e && go run ./bench
+
+cluster-demo: build ## Kill one of three executors in mid-run, and see the run finish
+	cd e2e && go run ./clusterdemo
+
+dist: build ## Pack the programs for this platform in dist/
+	rm -rf "$(DIST_DIR)/$(ARCHIVE)" && mkdir -p "$(DIST_DIR)/$(ARCHIVE)"
+	cp -R bin/trouve bin/trouve-planner bin/trouve-executor LICENSE README.md docs "$(DIST_DIR)/$(ARCHIVE)"
+	cd "$(DIST_DIR)" && tar -czf $(ARCHIVE).tar.gz $(ARCHIVE) && rm -r $(ARCHIVE)
+
+clean: ## Remove what the other targets built, but not .tools/
+	rm -rf bin dist examples/orchestrator/trouve
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' Makefile
+
+.tools/go/%: tools/go.mod
+	cd tools && GOWORK=off go build -o "$(GO_TOOLS)/" $$(GOWORK=off go list tool | grep '/$*$$')
+	@touch $@
