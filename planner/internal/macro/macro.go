@@ -1,0 +1,177 @@
+// Package macro expands the few macros that a Trouve's SQL may hold.
+//
+// It works on tokens, so it never looks inside a string or a comment, and an
+// expansion can never open or close one.
+package macro
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/limits"
+	"github.com/trouve-sql/trouve/internal/sqllex"
+	"github.com/trouve-sql/trouve/internal/sqlname"
+)
+
+// Mistake is a macro that cannot be expanded.
+type Mistake struct {
+	Offset       int
+	Message, Fix string
+	OverLimit    bool
+}
+
+// Result is the outcome of [Expand].
+type Result struct {
+	// Tokens keep the offsets of what they came from. The only macros left are
+	// vars, whose Text is the var's name.
+	Tokens []sqllex.Token
+	// Branches holds the offset of each {% if %}.
+	Branches []int
+	// Mistakes are the same with the macro on and off.
+	Mistakes []Mistake
+}
+
+// Expand keeps the branches that hold when incremental is as given, and writes
+// this in place of {{ this }}. The tokens of the result are appended to dst.
+func Expand(dst, tokens []sqllex.Token, incremental bool, this sqlname.Name) Result {
+	e := expander{Result: Result{Tokens: dst}, incremental: incremental, this: this}
+	for i, t := range tokens {
+		switch {
+		case t.Kind != sqllex.Macro:
+			e.emit(t)
+		case strings.HasPrefix(t.Text, "{{"):
+			e.value(t)
+		case strings.HasPrefix(t.Text, "{#"):
+			e.mistake(t.Offset, "{# ... #} is not a macro", "write a SQL comment, -- or /* */")
+		case len(e.open) == limits.MacroDepth && ifPattern.MatchString(body(t)):
+			e.Mistakes = append(e.Mistakes, Mistake{
+				Offset: t.Offset, OverLimit: true, Fix: "flatten the blocks",
+				Message: fmt.Sprintf("{%% if %%} blocks nest deeper than the limit of %d", limits.MacroDepth),
+			})
+			return e.Result
+		default:
+			e.directive(t)
+			e.separate(tokens, i)
+		}
+	}
+	for _, b := range e.open {
+		e.mistake(b.offset, "this {% if %} is never closed", "add {% endif %}")
+	}
+	return e.Result
+}
+
+var (
+	ifPattern        = regexp.MustCompile(`^if\b`)
+	conditionPattern = regexp.MustCompile(`^if\s+(not\s+)?(?:incremental|is_incremental\s*\(\s*\))$`)
+	varPattern       = regexp.MustCompile(`^var\s*\(\s*(?:'([^'"\\]+)'|"([^'"\\]+)")\s*\)$`)
+)
+
+type expander struct {
+	Result
+	incremental bool
+	this        sqlname.Name
+	open        []block
+}
+
+// block is an {% if %} that has not met its {% endif %}.
+type block struct {
+	offset  int
+	around  bool // the text around the block is kept
+	holds   bool // the condition of the current branch holds
+	hasElse bool
+}
+
+func (e *expander) keeping() bool {
+	if len(e.open) == 0 {
+		return true
+	}
+	inner := e.open[len(e.open)-1]
+	return inner.around && inner.holds
+}
+
+func (e *expander) emit(t sqllex.Token) {
+	if e.keeping() {
+		e.Tokens = append(e.Tokens, t)
+	}
+}
+
+func (e *expander) mistake(offset int, message, fix string) {
+	e.Mistakes = append(e.Mistakes, Mistake{Offset: offset, Message: message, Fix: fix})
+}
+
+// value expands a {{ }} macro.
+func (e *expander) value(t sqllex.Token) {
+	text := body(t)
+	if text == "this" {
+		for i, part := range []sqlname.Ident{e.this.Database, e.this.Schema, e.this.Table} {
+			if i > 0 {
+				e.emit(sqllex.Token{Kind: sqllex.Punct, Text: ".", Offset: t.Offset})
+			}
+			kind := sqllex.Word
+			if strings.HasPrefix(part.String(), `"`) {
+				kind = sqllex.Quoted
+			}
+			e.emit(sqllex.Token{Kind: kind, Text: part.String(), Offset: t.Offset})
+		}
+		return
+	}
+	if match := varPattern.FindStringSubmatch(text); match != nil {
+		e.emit(sqllex.Token{Kind: sqllex.Macro, Text: match[1] + match[2], Offset: t.Offset})
+		return
+	}
+	fix := "use {{ this }} or {{ var('name') }}"
+	if strings.HasPrefix(text, "ref") || strings.HasPrefix(text, "source") {
+		fix = "write the table's logical name, database.schema.table"
+	}
+	e.mistake(t.Offset, fmt.Sprintf("{{ %.60s }} is not a macro", text), fix)
+}
+
+// directive obeys a {% %} macro.
+func (e *expander) directive(t sqllex.Token) {
+	switch text, last := body(t), len(e.open)-1; {
+	case ifPattern.MatchString(text):
+		match := conditionPattern.FindStringSubmatch(text)
+		if match == nil {
+			e.mistake(t.Offset, fmt.Sprintf("{%% %.60s %%} has an unknown condition", text),
+				"use {% if incremental %} or {% if not incremental %}")
+		}
+		negated := match != nil && match[1] != ""
+		e.Branches = append(e.Branches, t.Offset)
+		e.open = append(e.open, block{offset: t.Offset, around: e.keeping(), holds: e.incremental != negated})
+	case text != "else" && text != "endif":
+		e.mistake(t.Offset, fmt.Sprintf("{%% %.60s %%} is not a macro", text),
+			"use {% if incremental %}, {% else %} or {% endif %}")
+	case last < 0:
+		e.mistake(t.Offset, "this {% "+text+" %} has no {% if %}", "remove it, or open the block with {% if incremental %}")
+	case text == "endif":
+		e.open = e.open[:last]
+	case e.open[last].hasElse:
+		e.mistake(t.Offset, "this block already has an {% else %}", "remove one")
+	default:
+		e.open[last].holds, e.open[last].hasElse = !e.open[last].holds, true
+	}
+}
+
+// separate keeps the tokens on the two sides of the directive tokens[i] from
+// running together. A name with a directive inside it is refused, since its
+// second half would silently become an alias.
+func (e *expander) separate(tokens []sqllex.Token, i int) {
+	if i == 0 || i+1 == len(tokens) {
+		return
+	}
+	before, after := tokens[i-1], tokens[i+1]
+	if before.Kind == sqllex.Word && after.Kind == sqllex.Word && ifPattern.MatchString(body(tokens[i])) && !strings.Contains(tokens[i].Text, "-") {
+		e.mistake(tokens[i].Offset, "a macro cannot split a name", "put a space before it, or the whole name inside it")
+	}
+	if n := len(e.Tokens); n > 0 && e.Tokens[n-1].Kind != sqllex.Space && after.Kind != sqllex.Space {
+		e.emit(sqllex.Token{Kind: sqllex.Space, Text: " ", Offset: tokens[i].Offset})
+	}
+}
+
+// body returns what stands between a macro's brackets. Jinja's marks for
+// trimming white space are accepted, and change nothing.
+func body(t sqllex.Token) string {
+	inner := t.Text[2 : len(t.Text)-2]
+	return strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(inner, "-"), "-"))
+}

@@ -1,0 +1,44 @@
+// Package parallel spreads a loop over the processor's cores.
+package parallel
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+)
+
+// batch is how many indexes a worker claims at a time.
+const batch = 64
+
+// For calls do for each index below n, unless ctx ends first. A panic in do is
+// raised again in the caller, where a server's recovery can see it.
+func For(ctx context.Context, n int, do func(i int)) error {
+	var (
+		claimed  atomic.Int64
+		panicked atomic.Value
+		workers  sync.WaitGroup
+	)
+	for range min(runtime.GOMAXPROCS(0), n/batch+1) {
+		workers.Go(func() {
+			defer func() {
+				if value := recover(); value != nil {
+					panicked.Store(fmt.Sprintf("%v\n%s", value, debug.Stack()))
+				}
+			}()
+			for end := 0; end < n && ctx.Err() == nil; {
+				end = int(claimed.Add(batch))
+				for i := end - batch; i < min(end, n); i++ {
+					do(i)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	if value := panicked.Load(); value != nil {
+		panic(value)
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,33 @@
+package plan
+
+import (
+	"context"
+
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// Graph answers a GetGraph request. Its error is [Mistakes] or that of ctx.
+func Graph(ctx context.Context, req *trouvev1.GetGraphRequest) (*trouvev1.GetGraphResponse, error) {
+	l, err := newLayout(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.mistakes(); err != nil {
+		return nil, err
+	}
+	order := l.selection()
+	response := &trouvev1.GetGraphResponse{Nodes: make([]*trouvev1.GraphNode, len(order))}
+	for i, node := range order {
+		t := l.Trouves[node]
+		response.Nodes[i] = &trouvev1.GraphNode{
+			Trouve: t.String(), Target: l.targets[node].String(), Type: t.Type, Pandas: t.Pandas,
+			DependsOn: l.Names(l.Graph[node]),
+		}
+		if t.Load != nil {
+			response.Nodes[i].IncrementalMode = t.Load.Mode
+		}
+	}
+	response.Collisions, _ = l.collide(order)
+	response.Warnings = l.warnings()
+	return response, nil
+}

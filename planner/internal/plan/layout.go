@@ -1,0 +1,94 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/trouve-sql/trouve/internal/limits"
+	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/planner/internal/diag"
+	"github.com/trouve-sql/trouve/planner/internal/project"
+	"github.com/trouve-sql/trouve/planner/internal/routing"
+	"github.com/trouve-sql/trouve/planner/internal/selector"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// request is what the two kinds of request share.
+type request interface {
+	GetEnvironment() *trouvev1.Environment
+	GetTrouves() []*trouvev1.Trouve
+	GetSelect() []string
+	GetExclude() []string
+}
+
+// layout is a project, selected and routed.
+type layout struct {
+	*project.Project
+	report   diag.Report // on the request itself
+	router   routing.Router
+	selected []bool
+	targets  []sqlname.Name
+	unrouted map[int]error // why a node has no target, and keeps its logical name
+}
+
+func newLayout(ctx context.Context, req request) (*layout, error) {
+	l := &layout{unrouted: map[int]error{}}
+	if n := len(req.GetTrouves()); n > limits.Trouves {
+		l.report.Mistake(diag.Field("trouves"), diag.LimitExceeded,
+			fmt.Sprintf("the request has %d Trouves, and the limit is %d", n, limits.Trouves), "split the project")
+		return nil, Mistakes(l.report.Mistakes)
+	}
+	var err error
+	if l.Project, err = project.Link(ctx, req.GetTrouves()); err != nil {
+		return nil, err
+	}
+	l.targets = make([]sqlname.Name, len(l.Trouves))
+	for node, t := range l.Trouves {
+		l.targets[node] = t.Name
+	}
+	if l.selected, err = selector.Select(ctx, l.targets, l.Graph, req.GetSelect(), req.GetExclude(), &l.report); err != nil {
+		return nil, err
+	}
+	l.router = routing.New(req.GetEnvironment(), &l.report)
+	l.route()
+	return l, nil
+}
+
+// mistakes returns the error that lists every mistake so far, or nil.
+func (l *layout) mistakes() error {
+	list := append(Mistakes(nil), l.report.Mistakes...)
+	for _, t := range l.Trouves {
+		list = append(list, t.Report.Mistakes...)
+	}
+	if len(list) == 0 {
+		return nil
+	}
+	diag.Sort(list)
+	return list
+}
+
+// warnings returns the warnings about the request and the selected Trouves.
+func (l *layout) warnings() []*trouvev1.Diagnostic {
+	list := append([]*trouvev1.Diagnostic(nil), l.report.Warnings...)
+	for node, t := range l.Trouves {
+		if l.selected[node] {
+			list = append(list, t.Report.Warnings...)
+		}
+	}
+	diag.Sort(list)
+	return list
+}
+
+// selection returns the selected nodes, in dependency order.
+func (l *layout) selection() []int { return keep(l.Order, l.selected) }
+
+// keep returns the nodes that are marked.
+func keep(nodes []int, marks []bool) []int {
+	kept := make([]int, 0, len(nodes))
+	for _, node := range nodes {
+		if marks[node] {
+			kept = append(kept, node)
+		}
+	}
+	return kept
+}

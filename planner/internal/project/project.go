@@ -1,0 +1,168 @@
+// Package project links the Trouves of a request into a graph, and finds the
+// mistakes that lie between them.
+package project
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/planner/internal/diag"
+	"github.com/trouve-sql/trouve/planner/internal/graph"
+	"github.com/trouve-sql/trouve/planner/internal/parallel"
+	"github.com/trouve-sql/trouve/planner/internal/query"
+	"github.com/trouve-sql/trouve/planner/internal/spec"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// Project is the Trouves of a request. A node is an index into Trouves.
+type Project struct {
+	Trouves []*spec.Trouve
+	// Graph has an edge for each Trouve that another's build reads or waits for.
+	Graph graph.Graph
+	// Order lists every node after those that it depends on, cycles aside.
+	Order []int
+	// Strangers holds, for each node, the first read of each table that is no
+	// Trouve.
+	Strangers [][]query.Read
+
+	nodes map[sqlname.Key]int // by names in upper case
+}
+
+// Link parses and links Trouves. Its only error is that of ctx: findings go to
+// the report of the Trouve concerned.
+func Link(ctx context.Context, in []*trouvev1.Trouve) (*Project, error) {
+	p := &Project{
+		Trouves:   make([]*spec.Trouve, len(in)),
+		Graph:     make(graph.Graph, len(in)),
+		Order:     make([]int, 0, len(in)),
+		Strangers: make([][]query.Read, len(in)),
+		nodes:     make(map[sqlname.Key]int, len(in)),
+	}
+	if err := parallel.For(ctx, len(in), func(i int) { p.Trouves[i] = spec.Parse(i, in[i]) }); err != nil {
+		return nil, err
+	}
+	p.index()
+	if err := parallel.For(ctx, len(in), p.link); err != nil {
+		return nil, err
+	}
+	p.checkUnknownNames()
+	for _, component := range p.Graph.Components() {
+		p.Order = append(p.Order, component...)
+		if cycle := p.Graph.Cycle(component); cycle != nil {
+			p.reportCycle(cycle)
+		}
+	}
+	return p, nil
+}
+
+// Lookup returns the node of the Trouve with a logical name.
+func (p *Project) Lookup(name sqlname.Name) (int, bool) {
+	node, ok := p.nodes[upper(name)]
+	return node, ok && p.Trouves[node].Name.Key() == name.Key()
+}
+
+// Reads returns the nodes that a query reads, with repeats.
+func (p *Project) Reads(q *query.Query) []int {
+	var nodes []int
+	for read := range q.Reads() {
+		if node, ok := p.Lookup(read.Name); ok {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}
+
+// Names returns the logical names of nodes.
+func (p *Project) Names(nodes []int) []string {
+	if len(nodes) == 0 {
+		return nil
+	}
+	names := make([]string, len(nodes))
+	for i, node := range nodes {
+		names[i] = p.Trouves[node].String()
+	}
+	return names
+}
+
+func upper(name sqlname.Name) sqlname.Key {
+	key := name.Key()
+	return sqlname.Key{Database: strings.ToUpper(key.Database), Schema: strings.ToUpper(key.Schema), Table: strings.ToUpper(key.Table)}
+}
+
+// index refuses names that differ only in case, even in quotes: selectors, some
+// file systems and some accounts cannot tell them apart.
+func (p *Project) index() {
+	for node, t := range p.Trouves {
+		if t.Name.Table.IsZero() {
+			continue
+		}
+		key := upper(t.Name)
+		first, taken := p.nodes[key]
+		if !taken {
+			p.nodes[key] = node
+			continue
+		}
+		other := p.Trouves[first]
+		where := other.Report.Trouve.GetOrigin().GetFile()
+		if where == "" {
+			where = diag.Item("trouves", first).Field
+		}
+		message := fmt.Sprintf("%s is also defined in %s", t, where)
+		if other.String() != t.String() {
+			message = fmt.Sprintf("%s differs only in case from %s, in %s", t, other, where)
+		}
+		t.Report.Mistake(diag.Field("name"), diag.DuplicateTrouve, message, "rename or remove one")
+	}
+}
+
+// link finds the edges and the strangers of one node.
+func (p *Project) link(node int) {
+	t := p.Trouves[node]
+	var parents []int
+	met := map[sqlname.Key]bool{}
+	scan := func(q *query.Query, builds bool) {
+		for read := range q.Reads() {
+			switch parent, ok := p.Lookup(read.Name); {
+			case !ok && read.IsTable && !met[read.Name.Key()]:
+				met[read.Name.Key()] = true
+				p.Strangers[node] = append(p.Strangers[node], read)
+			case ok && builds && (parent != node || t.IsView()): // a table may read its own rows
+				parents = append(parents, parent)
+			}
+		}
+	}
+	for _, q := range t.BuildQueries() {
+		scan(q, true)
+	}
+	for _, test := range t.Tests {
+		scan(test.Query, false)
+	}
+	for _, name := range t.DependsOn {
+		if parent, ok := p.Lookup(name); ok {
+			parents = append(parents, parent)
+		}
+	}
+	p.Graph[node] = graph.Distinct(parents)
+	checkSelfReads(t)
+}
+
+// reportCycle points at the first edge of a cycle.
+func (p *Project) reportCycle(cycle []int) {
+	t, parent := p.Trouves[cycle[0]], p.Trouves[cycle[1]].Name
+	at := diag.Item("depends_on", slices.IndexFunc(t.DependsOn, func(name sqlname.Name) bool { return name.Key() == parent.Key() }))
+	for _, q := range t.BuildQueries() {
+		if read, ok := q.Find(parent); ok && (cycle[0] != cycle[1] || t.IsView()) {
+			at = read.At
+			break
+		}
+	}
+	const shown = 50
+	names := p.Names(cycle)
+	if hidden := len(names) - shown - 1; hidden > 0 {
+		names = append(names[:shown], fmt.Sprintf("(%d more)", hidden), t.String())
+	}
+	t.Report.Mistake(at, diag.DependencyCycle, "the dependencies form a cycle: "+strings.Join(names, " -> "), "remove one of these references")
+}

@@ -1,0 +1,110 @@
+package project
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/planner/internal/diag"
+	"github.com/trouve-sql/trouve/planner/internal/spec"
+	"github.com/trouve-sql/trouve/planner/internal/typo"
+)
+
+// checkSelfReads warns of a table that reads itself where it should not, or
+// does not where it should.
+func checkSelfReads(t *spec.Trouve) {
+	if read, ok := t.Rebuild.Find(t.Name); ok && !t.IsView() {
+		fix := "wrap the filter in {% if incremental %} ... {% endif %}"
+		if t.Load == nil {
+			fix = "make the Trouve incremental and " + fix
+		}
+		t.Report.Warn(read.At, diag.RebuildReadsItself,
+			fmt.Sprintf("the query reads %s even in a rebuild, so it cannot build the table the first time", t), fix)
+	}
+	if t.Load == nil || t.Load.Query == nil || t.Rebuild == nil {
+		return
+	}
+	if t.Load.Query.Digest != t.Rebuild.Digest {
+		checkWatermark(t)
+		return
+	}
+	if _, readsItself := t.Load.Query.Find(t.Name); !t.Load.IsUpsert() && !readsItself && !t.Load.Query.HasVars() {
+		t.Report.Warn(diag.Field("run_config.incremental_mode"), diag.UnfilteredAppend,
+			"this APPEND runs the same query every time, so a row that two runs select is appended twice",
+			"keep only new rows, as in {% if incremental %} where id > (select max(id) from {{ this }}) {% endif %}, or use an UPSERT")
+	}
+}
+
+// checkWatermark warns of a namesake that only the incremental query reads,
+// which is what a watermark looks like after its file has moved.
+func checkWatermark(t *spec.Trouve) {
+	known := map[sqlname.Key]bool{t.Name.Key(): true}
+	for read := range t.Rebuild.Reads() {
+		known[read.Name.Key()] = true
+	}
+	for read := range t.Load.Query.Reads() {
+		if key := read.Name.Key(); read.IsTable && key.Table == t.Name.Table.Value() && !known[key] {
+			known[key] = true
+			t.Report.Warn(read.At, diag.ForeignWatermark,
+				fmt.Sprintf("incremental runs read %s, which is not this Trouve, %s", read.Name, t),
+				"write {{ this }} to read the table being loaded")
+		}
+	}
+}
+
+// checkUnknownNames refuses a depends_on that names no Trouve, and warns of a
+// table in a query that nearly names one.
+func (p *Project) checkUnknownNames() {
+	var typed []string
+	for node, t := range p.Trouves {
+		for _, read := range p.Strangers[node] {
+			typed = append(typed, plain(read.Name))
+		}
+		for _, name := range p.unknownDependencies(t) {
+			typed = append(typed, plain(name))
+		}
+	}
+	meant := typo.Match(typed, p.plainNames)
+
+	for node, t := range p.Trouves {
+		for _, read := range p.Strangers[node] {
+			// A table is often named much like the one that it is built from.
+			if near, ok := meant[plain(read.Name)]; ok && (near != node || t.Load != nil) {
+				t.Report.Warn(read.At, diag.NearMiss,
+					fmt.Sprintf("%s is not a Trouve, so it is neither routed nor waited for", read.Name),
+					fmt.Sprintf("did you mean %s? If not, declare it as a source", p.Trouves[near]))
+			}
+		}
+		for i, name := range p.unknownDependencies(t) {
+			fix := "remove it, or declare it as a source"
+			if near, ok := meant[plain(name)]; ok {
+				fix = fmt.Sprintf("did you mean %s?", p.Trouves[near])
+			}
+			t.Report.Mistake(diag.Item("depends_on", i), diag.UnknownTrouve, fmt.Sprintf("%s is not a Trouve", name), fix)
+		}
+	}
+}
+
+func (p *Project) unknownDependencies(t *spec.Trouve) iter.Seq2[int, sqlname.Name] {
+	return func(yield func(int, sqlname.Name) bool) {
+		for i, name := range t.DependsOn {
+			if _, ok := p.Lookup(name); !ok && !name.Table.IsZero() && !yield(i, name) {
+				return
+			}
+		}
+	}
+}
+
+func (p *Project) plainNames(yield func(int, string) bool) {
+	for node, t := range p.Trouves {
+		if !t.Name.Table.IsZero() && !yield(node, plain(t.Name)) {
+			return
+		}
+	}
+}
+
+// plain returns a name without quotes.
+func plain(name sqlname.Name) string {
+	key := name.Key()
+	return key.Database + "." + key.Schema + "." + key.Table
+}

@@ -1,0 +1,176 @@
+package query
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/trouve-sql/trouve/internal/limits"
+	"github.com/trouve-sql/trouve/internal/sqllex"
+	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/planner/internal/diag"
+	"github.com/trouve-sql/trouve/planner/internal/macro"
+	"github.com/trouve-sql/trouve/planner/internal/refs"
+)
+
+// Options say how to read the text of a query.
+type Options struct {
+	Field       string       // where the text stands in its Trouve
+	Self        sqlname.Name // the Trouve's logical name
+	Incremental bool         // the macro is on
+	Digest      bool         // set Query.Digest
+	// Fixed says that the Trouve is never loaded incrementally, so that an
+	// {% if %} deserves a warning.
+	Fixed bool
+}
+
+// Compile compiles text. If it cannot, it reports why and returns nil.
+func Compile(text string, o Options, report *diag.Report) *Query {
+	if len(text) > limits.SQLBytes {
+		tooLong(report, o.Field, o.Field)
+		return nil
+	}
+	c := &compiler{Options: o, source: text, report: report, buffers: pool.Get().(*buffers)}
+	defer pool.Put(c.buffers)
+
+	tokens, ok := c.expand()
+	if !ok {
+		return nil
+	}
+	q := &Query{source: c.at(0), text: c.layOut(tokens), branchy: c.branchy}
+	if !c.check() {
+		return nil
+	}
+	q.holes = c.holes()
+	if o.Digest {
+		q.Digest = c.digest()
+	}
+	return q
+}
+
+type compiler struct {
+	Options
+	*buffers
+	source  string
+	report  *diag.Report
+	branchy bool
+}
+
+// buffers are reused, as tokens take many times the memory of their text.
+type buffers struct {
+	lexed, expanded []sqllex.Token
+	code            []sqllex.Token // without white space and comments
+	starts          []int          // of each token of code, in the query's text
+	bytes           []byte
+}
+
+var pool = sync.Pool{New: func() any { return new(buffers) }}
+
+func (c *compiler) at(offset int) diag.Place {
+	return diag.Place{Field: c.Field, Text: c.source, Offset: offset}
+}
+
+// expand returns the tokens of the source, with the macros expanded.
+func (c *compiler) expand() ([]sqllex.Token, bool) {
+	var err error
+	c.lexed, err = sqllex.Append(c.lexed[:0], c.source)
+	if open, ok := errors.AsType[*sqllex.Error](err); ok {
+		c.report.Mistake(c.at(open.Offset), diag.InvalidSQL, open.Error(), "add "+open.Closer)
+		return nil, false
+	}
+	if !strings.Contains(c.source, "{") {
+		return c.lexed, true
+	}
+	result := macro.Expand(c.expanded[:0], c.lexed, c.Incremental, c.Self)
+	c.expanded, c.branchy = result.Tokens, len(result.Branches) > 0
+	for _, m := range result.Mistakes {
+		code := diag.InvalidMacro
+		if m.OverLimit {
+			code = diag.LimitExceeded
+		}
+		c.report.Mistake(c.at(m.Offset), code, m.Message, m.Fix)
+	}
+	if c.Fixed && c.branchy {
+		c.report.Warn(c.at(result.Branches[0]), diag.UnusedMacro,
+			"the macro is always off, because this Trouve is not incremental",
+			"set `incremental` or `run_config`, or remove the macro")
+	}
+	c.checkStrings()
+	return result.Tokens, len(result.Mistakes) == 0
+}
+
+// layOut joins tokens into the query's text, and fills c.code and c.starts. It
+// drops what follows the last code, semicolons too, and the margin that a query
+// has when it is written inside a program.
+func (c *compiler) layOut(tokens []sqllex.Token) string {
+	for n := len(tokens); n > 0 && (!tokens[n-1].IsCode() || tokens[n-1].Is(";")); n-- {
+		tokens = tokens[:n-1]
+	}
+	margin := "\n"
+	for ; len(tokens) > 0 && tokens[0].Kind == sqllex.Space; tokens = tokens[1:] {
+		margin = "\n" + tokens[0].Text[strings.LastIndexByte(tokens[0].Text, '\n')+1:]
+	}
+
+	text, code, starts := c.bytes[:0], c.code[:0], c.starts[:0]
+	for _, t := range tokens {
+		if t.IsCode() {
+			code, starts = append(code, t), append(starts, len(text))
+		} else if t.Kind == sqllex.Space && len(margin) > 1 {
+			t.Text = strings.ReplaceAll(t.Text, margin, "\n")
+		}
+		text = append(text, t.Text...)
+	}
+	c.bytes, c.code, c.starts = text, code, starts
+	return string(text)
+}
+
+func (c *compiler) holes() []hole {
+	found := refs.Find(c.code, c.Self)
+	holes := make([]hole, 0, len(found))
+	span := func(first, last int) hole {
+		return hole{start: c.starts[first], end: c.starts[last] + len(c.code[last].Text), offset: c.code[first].Offset}
+	}
+	for _, ref := range found {
+		h := span(ref.First, ref.Last)
+		h.ref = ref
+		holes = append(holes, h)
+	}
+	for i, t := range c.code {
+		if t.Kind == sqllex.Macro {
+			h := span(i, i)
+			h.variable = t.Text
+			holes = append(holes, h)
+		}
+	}
+	if len(holes) > len(found) {
+		slices.SortFunc(holes, func(a, b hole) int { return a.start - b.start })
+	}
+	return holes
+}
+
+// digest hashes the code. Ledgers store the result, so it must not change from
+// one version to the next. Words fold to upper case, except in VARIANT paths.
+func (c *compiler) digest() string {
+	text, inPath := c.bytes[:0], false
+	for i, t := range c.code {
+		if t.IsName() {
+			inPath = i > 0 && (c.code[i-1].Is(":") || c.code[i-1].Is(".") && (inPath || i > 1 && c.code[i-2].Is("]")))
+		}
+		if t.Kind == sqllex.Macro {
+			text = append(text, '{')
+		}
+		for _, b := range []byte(t.Text) {
+			if t.Kind == sqllex.Word && !inPath && 'a' <= b && b <= 'z' {
+				b -= 'a' - 'A'
+			}
+			text = append(text, b)
+		}
+		text = append(text, 0)
+	}
+	c.bytes = text
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:])
+}

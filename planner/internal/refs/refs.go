@@ -1,0 +1,203 @@
+// Package refs finds the names of tables in the tokens of a query.
+//
+// It does not parse. It follows brackets and a dozen keywords, which is enough
+// to tell where a table's name can stand and which CTEs are in scope there.
+package refs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/sqllex"
+	"github.com/trouve-sql/trouve/internal/sqlname"
+)
+
+// Role is the part that a name plays in its query.
+type Role uint8
+
+// The roles of a name.
+const (
+	Table     Role = iota // it stands in a FROM clause
+	Mention               // it has three parts and stands elsewhere, as in db.schema.table.column
+	Qualifier             // it is short, and says which table of a FROM clause has a column
+)
+
+// Ref is a name that may be a Trouve's.
+type Ref struct {
+	Name        sqlname.Name // in full
+	First, Last int          // its tokens
+	Parts       int          // how many were written
+	Role        Role
+	InString    bool // it is the string in IDENTIFIER(...) or TABLE(...)
+}
+
+// Find returns the names in code, in order. The tokens must hold no white space
+// or comments. Short names are completed from the database and schema of self.
+func Find(code []sqllex.Token, self sqlname.Name) []Ref {
+	f := finder{code: code, self: self, blocks: []int{0}}
+	for i := 0; i < len(code); i++ {
+		switch {
+		case code[i].IsName():
+			i = f.name(i)
+		case code[i].Kind == sqllex.Punct:
+			f.punctuation(code[i].Text)
+		default:
+			f.wantTable = false
+		}
+	}
+	f.resolveColumns()
+	slices.SortFunc(f.refs, func(a, b Ref) int { return a.First - b.First })
+	return f.refs
+}
+
+type finder struct {
+	code []sqllex.Token
+	self sqlname.Name
+	refs []Ref
+
+	scope                  // of the current token
+	outer   []scope        // around it
+	visible map[string]int // how many CTEs of each name are in scope
+
+	blocks  []int    // for each SELECT, the one that encloses it; 0 is none
+	items   []item   // of every FROM clause
+	columns []column // dotted names outside table position
+}
+
+// at returns a token, or the zero token beyond either end.
+func (f *finder) at(i int) sqllex.Token {
+	if i < 0 || i >= len(f.code) {
+		return sqllex.Token{}
+	}
+	return f.code[i]
+}
+
+// name reads the name or keyword that starts at token i, and returns its last
+// token.
+func (f *finder) name(i int) int {
+	last, parts := f.path(i)
+	if f.inVariantPath(i) || parts == 1 && f.keyword(i) {
+		return last
+	}
+	if f.wantCTE {
+		f.wantCTE = false
+		f.nameCTE(value(f.code[i]))
+		return last
+	}
+
+	isTable := f.wantTable
+	f.wantTable = false
+	switch next := f.at(last + 1); {
+	case next.Is("(") && parts == 1:
+		return f.call(i, isTable)
+	case next.Is("(") && !f.at(last+2).Is("+"): // a function, unless it is the outer join's (+)
+	case isTable:
+		f.table(Ref{First: i, Last: last}, f.idents(i, last), last+1)
+	case next.Is("."): // t.* or t.$1
+		f.columns = append(f.columns, column{block: f.block, first: i, parts: parts + 1})
+	case parts > 1:
+		f.columns = append(f.columns, column{block: f.block, first: i, parts: parts})
+	case f.inFrom && (f.at(i-1).Is(")") || f.at(i-1).Is("as")):
+		f.items = append(f.items, item{block: f.block, alias: i})
+	}
+	return last
+}
+
+// path returns the last token of the dotted name that starts at token i, and
+// its number of parts. The missing schema of db..table counts as one.
+func (f *finder) path(i int) (last, parts int) {
+	for last, parts = i, 1; f.at(last + 1).Is("."); {
+		switch {
+		case f.at(last + 2).IsName():
+			last, parts = last+2, parts+1
+		case parts == 1 && f.at(last+2).Is(".") && f.at(last+3).IsName():
+			last, parts = last+3, 3
+		default:
+			return last, parts
+		}
+	}
+	return last, parts
+}
+
+// inVariantPath reports whether token i is a key, as in v:key or v[0].key. The
+// colon of an object constant follows a string.
+func (f *finder) inVariantPath(i int) bool {
+	before := f.at(i - 1)
+	return before.Is(".") || before.Is(":") && f.at(i-2).Kind != sqllex.String
+}
+
+// idents returns the parts of a dotted name, or nil if one is not valid.
+func (f *finder) idents(first, last int) []sqlname.Ident {
+	parts := make([]sqlname.Ident, 0, 3)
+	for i := first; i <= last; i++ {
+		text := f.code[i].Text
+		if text == "." {
+			if !f.code[i-1].Is(".") {
+				continue
+			}
+			text = "PUBLIC"
+		}
+		part, err := sqlname.ParseIdent(text)
+		if err != nil {
+			return nil
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// call reads IDENTIFIER('name') or TABLE('name') at token i, and leaves any
+// other call alone. It returns the last token that it read.
+func (f *finder) call(i int, isTable bool) int {
+	argument := f.at(i + 2)
+	if argument.Kind != sqllex.String || !f.at(i+3).Is(")") || !f.code[i].Is("identifier") && !f.code[i].Is("table") {
+		return i
+	}
+	text := argument.StringValue()
+	parts, err := sqlname.ParsePath(text)
+	if err != nil {
+		parts, _ = sqlname.ParsePath(strings.Replace(text, "..", ".PUBLIC.", 1))
+	}
+	ref := Ref{First: i + 2, Last: i + 2, InString: true}
+	if isTable {
+		f.table(ref, parts, i+4)
+	} else if len(parts) == 3 && !f.at(i+4).Is("(") {
+		f.add(ref, Mention, parts)
+	}
+	return i + 3
+}
+
+// table records a name in table position. Token next is where its alias would be.
+func (f *finder) table(ref Ref, parts []sqlname.Ident, next int) {
+	if len(parts) == 0 || len(parts) > 3 {
+		return
+	}
+	entry := item{block: f.block, alias: ref.Last}
+	if len(parts) > 1 || f.visible[parts[0].Value()] == 0 {
+		f.add(ref, Table, parts)
+		entry.ref, entry.isTable = len(f.refs)-1, true
+	}
+	if f.at(next).Is("as") {
+		return // the alias is recorded when it is read
+	}
+	if isAlias(f.at(next)) {
+		entry = item{block: f.block, alias: next}
+	}
+	f.items = append(f.items, entry)
+}
+
+func (f *finder) add(ref Ref, role Role, parts []sqlname.Ident) {
+	full := [3]sqlname.Ident{f.self.Database, f.self.Schema}
+	copy(full[3-len(parts):], parts)
+	ref.Name = sqlname.Name{Database: full[0], Schema: full[1], Table: full[2]}
+	ref.Role, ref.Parts = role, len(parts)
+	f.refs = append(f.refs, ref)
+}
+
+// value returns the name that a token stands for, as Snowflake compares it.
+func value(t sqllex.Token) string {
+	if t.Kind == sqllex.Quoted {
+		return strings.ReplaceAll(t.Text[1:len(t.Text)-1], `""`, `"`)
+	}
+	return strings.ToUpper(t.Text)
+}

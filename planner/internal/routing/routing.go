@@ -1,0 +1,95 @@
+// Package routing reads an environment's settings, and maps logical names to
+// the targets that they are written to.
+package routing
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/planner/internal/diag"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// Router holds the names that an environment sets. Any may be zero.
+type Router struct {
+	database, schema               sqlname.Ident // of the policy
+	sessionDatabase, sessionSchema sqlname.Ident
+	ledgerSchema                   sqlname.Ident
+}
+
+// New returns the router of an environment, which may be nil. If the policy has
+// a mistake, it is reported and the router routes nothing.
+func New(env *trouvev1.Environment, report *diag.Report) Router {
+	optional := func(field, text string) sqlname.Ident {
+		if text == "" {
+			return sqlname.Ident{}
+		}
+		return ident(report, diag.InvalidName, field, text)
+	}
+	r := Router{
+		sessionDatabase: optional("database", env.GetDatabase()),
+		sessionSchema:   optional("schema", env.GetSchema()),
+		ledgerSchema:    optional("ledger_schema", env.GetLedgerSchema()),
+	}
+	required := func(field, text string) sqlname.Ident {
+		return ident(report, diag.InvalidRoutingConfig, "routing."+field, text)
+	}
+	switch policy := env.GetRouting().GetPolicy().(type) {
+	case *trouvev1.Routing_DatabaseOverride:
+		r.database = required("database_override.database_name", policy.DatabaseOverride.GetDatabaseName())
+	case *trouvev1.Routing_SchemaIsolation:
+		database := required("schema_isolation.database_name", policy.SchemaIsolation.GetDatabaseName())
+		if r.schema = required("schema_isolation.schema_name", policy.SchemaIsolation.GetSchemaName()); !r.schema.IsZero() {
+			r.database = database
+		}
+	default:
+		if env.GetRouting() != nil {
+			report.Mistake(diag.Field("environment.routing"), diag.InvalidRoutingConfig, "routing has no policy",
+				"use database_override or schema_isolation, or remove routing to write to the logical names")
+		}
+	}
+	return r
+}
+
+func ident(report *diag.Report, code diag.Code, field, text string) sqlname.Ident {
+	parts, err := sqlname.ParsePath(text)
+	if err == nil && len(parts) > 1 {
+		err = fmt.Errorf("%s has a dot in it", text)
+	}
+	if err != nil {
+		report.Mistake(diag.Field("environment."+field), code, err.Error(), "set "+field[strings.LastIndexByte(field, '.')+1:]+" to one name")
+		return sqlname.Ident{}
+	}
+	return parts[0]
+}
+
+// Route returns the target of a table or view.
+func (r Router) Route(logical sqlname.Name) (sqlname.Name, error) {
+	switch {
+	case r.database.IsZero():
+		return logical, nil
+	case r.schema.IsZero():
+		logical.Database = r.database
+		return logical, nil
+	}
+	key := logical.Key()
+	joined := strings.ToUpper(key.Database + "_" + key.Schema + "_" + key.Table)
+	if strings.Trim(joined, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "" {
+		return logical, fmt.Errorf("schema_isolation would name it %q, which has characters other than A-Z, 0-9 and _", joined)
+	}
+	if len(joined) > sqlname.MaxLength {
+		return logical, fmt.Errorf("schema_isolation would give it a name of %d characters, and %w", len(joined), sqlname.ErrTooLong)
+	}
+	return sqlname.Name{Database: r.database, Schema: r.schema, Table: sqlname.Exact(joined)}, nil
+}
+
+// Session returns the database and schema that complete the short names that
+// match no Trouve, in the SQL of the given one.
+func (r Router) Session(logical sqlname.Name) (database, schema sqlname.Ident) {
+	return cmp.Or(r.sessionDatabase, logical.Database), cmp.Or(r.sessionSchema, logical.Schema)
+}
+
+// Ledger returns the name of a target's ledger.
+func (r Router) Ledger(target sqlname.Name) sqlname.Name { return target.Ledger(r.ledgerSchema) }

@@ -1,0 +1,165 @@
+// Package selector picks Trouves by name and by their place in the graph.
+package selector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/suggest"
+	"github.com/trouve-sql/trouve/planner/internal/diag"
+	"github.com/trouve-sql/trouve/planner/internal/graph"
+)
+
+// Select reports for each node of g whether one of the includes picks it, and
+// none of the excludes. With no includes, all are picked. Its only error is
+// that of ctx: mistakes go to the report.
+func Select(ctx context.Context, names []sqlname.Name, g graph.Graph, includes, excludes []string, report *diag.Report) ([]bool, error) {
+	m := matcher{names: names, graph: g, report: report}
+	selected, excluded := m.union(ctx, "select", includes), m.union(ctx, "exclude", excludes)
+	for i := range selected {
+		selected[i] = (selected[i] || len(includes) == 0) && !excluded[i]
+	}
+	return selected, ctx.Err()
+}
+
+// none is the depth of a side with no plus sign. A depth of 0 has no bound.
+const none = -1
+
+type selector struct {
+	pattern  string
+	up, down int
+}
+
+var syntax = regexp.MustCompile(`(?s)^(\d*\+)?(.*?)(\+\d*)?$`)
+
+func parse(text string) (selector, error) {
+	match := syntax.FindStringSubmatch(strings.TrimSpace(text))
+	up, upErr := depth(match[1])
+	down, downErr := depth(match[3])
+	switch {
+	case match[2] == "":
+		return selector{}, errors.New("it has no name or pattern")
+	case upErr != nil || downErr != nil:
+		return selector{}, errors.New("its depth is too large")
+	}
+	if _, err := path.Match(glob(match[2]), ""); err != nil {
+		return selector{}, errors.New("it has a malformed [ ]")
+	}
+	return selector{pattern: match[2], up: up, down: down}, nil
+}
+
+func depth(side string) (int, error) {
+	if side == "" {
+		return none, nil
+	}
+	return strconv.Atoi("0" + strings.Trim(side, "+"))
+}
+
+// fold gives names and patterns one case and no quotes. It also hides the two
+// characters that path.Match treats unlike a glob on names.
+func fold(text string) string { return folder.Replace(strings.ToUpper(text)) }
+
+var folder = strings.NewReplacer(`"`, "", "/", "\x00", `\`, "\x01")
+
+func glob(pattern string) string { return strings.ReplaceAll(fold(pattern), "[!", "[^") }
+
+type matcher struct {
+	names  []sqlname.Name
+	graph  graph.Graph
+	report *diag.Report
+
+	folded []string
+	exact  map[string][]int
+}
+
+// union marks what any of the selectors picks. Those with one direction and
+// depth share a walk of the graph.
+func (m *matcher) union(ctx context.Context, field string, texts []string) []bool {
+	marks := make([]bool, len(m.names))
+	up, down := map[int][]int{}, map[int][]int{}
+	for i, text := range texts {
+		if ctx.Err() != nil || m.report.Full() {
+			break
+		}
+		s, err := parse(text)
+		if err != nil {
+			m.report.Mistake(diag.Item(field, i), diag.InvalidSelector, fmt.Sprintf("the selector %.200q is not valid: %v", text, err),
+				"write a name or glob, such as shop.core.* or +shop.core.orders")
+			continue
+		}
+		nodes := m.match(s.pattern)
+		if len(nodes) == 0 {
+			m.report.Mistake(diag.Item(field, i), diag.UnmatchedSelector, fmt.Sprintf("the selector %.200q matches no Trouve", text), m.fix(s.pattern))
+		}
+		for _, node := range nodes {
+			marks[node] = true
+		}
+		addSeeds(up, s.up, nodes, len(marks))
+		addSeeds(down, s.down, nodes, len(marks))
+	}
+	for depth, seeds := range up {
+		m.graph.Reach(marks, seeds, depth)
+	}
+	if len(down) > 0 {
+		dependents := m.graph.Reverse()
+		for depth, seeds := range down {
+			dependents.Reach(marks, seeds, depth)
+		}
+	}
+	return marks
+}
+
+// addSeeds keeps each list within twice the size of the graph.
+func addSeeds(byDepth map[int][]int, depth int, nodes []int, size int) {
+	if depth == none {
+		return
+	}
+	if byDepth[depth] = append(byDepth[depth], nodes...); len(byDepth[depth]) > 2*size {
+		byDepth[depth] = graph.Distinct(byDepth[depth])
+	}
+}
+
+// match returns the nodes that a pattern names. A whole name stands for itself,
+// even if it holds the characters of a glob.
+func (m *matcher) match(pattern string) []int {
+	if m.exact == nil {
+		m.folded, m.exact = make([]string, len(m.names)), make(map[string][]int, len(m.names))
+		for i, name := range m.names {
+			m.folded[i] = fold(name.String())
+			m.exact[m.folded[i]] = append(m.exact[m.folded[i]], i)
+		}
+	}
+	if nodes := m.exact[fold(pattern)]; nodes != nil {
+		return nodes
+	}
+	var nodes []int
+	pattern = glob(pattern)
+	for i, name := range m.folded {
+		if ok, _ := path.Match(pattern, name); ok {
+			nodes = append(nodes, i)
+		}
+	}
+	return nodes
+}
+
+func (m *matcher) fix(pattern string) string {
+	for _, wider := range []string{"*." + pattern, pattern + ".*"} {
+		if len(m.match(wider)) > 0 {
+			return "a selector matches the whole of database.schema.table: did you mean " + wider + "?"
+		}
+	}
+	spellings := make([]string, len(m.names))
+	for i, name := range m.names {
+		spellings[i] = name.String()
+	}
+	if nearest := suggest.Nearest(pattern, spellings); nearest != "" {
+		return "did you mean " + nearest + "?"
+	}
+	return "selectors match logical names, which `trouve dag` lists"
+}

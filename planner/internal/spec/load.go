@@ -1,0 +1,133 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/planner/internal/diag"
+	"github.com/trouve-sql/trouve/planner/internal/query"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// Load is how an incremental table takes its rows.
+type Load struct {
+	Mode        trouvev1.IncrementalMode
+	Query       *query.Query // with the macro on
+	AutoRebuild bool
+
+	// The rest is for an UPSERT, which has either Keys or Join.
+	Keys           []sqlname.Ident
+	Join           *query.Query
+	NullSafeKeys   bool
+	ByName         bool // it writes every column of the query, and not the two lists
+	Update, Insert []sqlname.Ident
+}
+
+// IsUpsert reports whether rows that match are updated.
+func (l *Load) IsUpsert() bool { return l.Mode == trouvev1.IncrementalMode_INCREMENTAL_MODE_UPSERT }
+
+func (t *Trouve) parseRunConfig(c *trouvev1.RunConfig) {
+	switch c.GetRunMode() {
+	case trouvev1.RunMode_RUN_MODE_UNSPECIFIED, trouvev1.RunMode_RUN_MODE_FULL_REFRESH:
+		const reason, fix = "a full refresh", "set run_mode to incremental, or remove it"
+		t.refuse(c.GetIncrementalMode() != trouvev1.IncrementalMode_INCREMENTAL_MODE_UNSPECIFIED, "incremental_mode", reason, fix)
+		t.refuse(c.GetAutoRebuild(), "auto_rebuild", reason, fix)
+		t.refuseUpsertSettings(c, reason, fix)
+	case trouvev1.RunMode_RUN_MODE_INCREMENTAL:
+		t.parseLoad(c)
+	default:
+		t.badConfig("run_mode", fmt.Sprintf("%d is not a run mode", c.GetRunMode()), "use full_refresh or incremental")
+	}
+}
+
+func (t *Trouve) parseLoad(c *trouvev1.RunConfig) {
+	t.Load = &Load{Mode: c.GetIncrementalMode(), AutoRebuild: c.GetAutoRebuild(), NullSafeKeys: c.GetNullSafeKeys()}
+	if t.IsView() || t.IsSource() || t.Pandas {
+		t.badConfig("run_mode", "only a table that SQL builds can be incremental", "remove run_config, or make the Trouve such a table")
+	}
+	switch t.Load.Mode {
+	case trouvev1.IncrementalMode_INCREMENTAL_MODE_APPEND:
+		t.refuseUpsertSettings(c, "an APPEND", "set incremental_mode to upsert, or remove it")
+	case trouvev1.IncrementalMode_INCREMENTAL_MODE_UPSERT:
+		t.parseUpsert(c)
+	default:
+		t.badConfig("incremental_mode", "an incremental Trouve needs an incremental_mode", "set it to append or upsert")
+	}
+}
+
+func (t *Trouve) parseUpsert(c *trouvev1.RunConfig) {
+	hasKeys, hasJoin, hasUpdateKey := len(c.GetPrimaryKeyColumns()) > 0, !isBlank(c.GetJoinSql()), c.GetUpdateKey() != ""
+	declared := setOf(t.Columns)
+	const keepOne = "keep one of primary_key_columns, join_sql and update_key"
+	switch {
+	case hasKeys:
+		t.refuse(hasJoin, "join_sql", "an UPSERT with primary_key_columns", keepOne)
+		t.refuse(hasUpdateKey, "update_key", "an UPSERT with primary_key_columns", keepOne)
+		t.Load.Keys = t.columnList(c.GetPrimaryKeyColumns(), declared, itemsOf("run_config.primary_key_columns"))
+	case hasJoin:
+		t.refuse(hasUpdateKey, "update_key", "an UPSERT with join_sql", keepOne)
+		t.refuse(c.GetNullSafeKeys(), "null_safe_keys", "an UPSERT with join_sql", "write IS NOT DISTINCT FROM in join_sql")
+		t.Load.Join = query.Compile(c.GetJoinSql(), query.Options{Field: "run_config.join_sql", Self: t.Name, Incremental: true}, &t.Report)
+	case hasUpdateKey:
+		t.refuse(c.GetUpsertConfig() != nil, "upsert_config", "an UPSERT with update_key", "use primary_key_columns, and declare the columns")
+		t.Load.Keys = t.columnList([]string{c.GetUpdateKey()}, declared, only("run_config.update_key"))
+		t.Load.ByName = true
+		return
+	default:
+		t.badConfig("primary_key_columns", "an UPSERT needs a way to match rows",
+			"list at least one of primary_key_columns, or set join_sql or update_key")
+		return
+	}
+	if len(t.Report.Trouve.GetColumns()) == 0 {
+		t.Report.Mistake(diag.Field("run_config"), diag.InvalidRunConfig, "an UPSERT on primary_key_columns or join_sql needs columns",
+			"declare the columns, or use update_key, which needs none")
+	}
+	t.parseUpsertColumns(c.GetUpsertConfig(), declared)
+}
+
+func (t *Trouve) parseUpsertColumns(c *trouvev1.UpsertConfig, declared columnSet) {
+	if update := c.GetUpdateColumns(); update != nil {
+		t.Load.Update = t.columnList(update.GetNames(), declared, itemsOf("run_config.upsert_config.update_columns.names"))
+	} else {
+		keys := setOf(t.Load.Keys)
+		t.Load.Update = slices.DeleteFunc(slices.Clone(t.Columns), func(c sqlname.Ident) bool { return keys[c.Value()] })
+	}
+
+	insert := c.GetInsertColumns()
+	if insert == nil {
+		t.Load.Insert = t.Columns
+		return
+	}
+	const field = "upsert_config.insert_columns"
+	if len(insert.GetNames()) == 0 {
+		t.badConfig(field, "insert_columns is empty", "list the columns, or remove it to insert them all")
+		return
+	}
+	t.Load.Insert = t.columnList(insert.GetNames(), declared, itemsOf("run_config."+field+".names"))
+	inserted := setOf(t.Load.Insert)
+	for _, key := range t.Load.Keys {
+		if !inserted[key.Value()] {
+			t.badConfig(field, fmt.Sprintf("insert_columns leaves out the key %s, so every run would insert its rows again", key), "add the key")
+		}
+	}
+}
+
+func (t *Trouve) refuseUpsertSettings(c *trouvev1.RunConfig, reason, fix string) {
+	t.refuse(len(c.GetPrimaryKeyColumns()) > 0, "primary_key_columns", reason, fix)
+	t.refuse(!isBlank(c.GetJoinSql()), "join_sql", reason, fix)
+	t.refuse(c.GetUpsertConfig() != nil, "upsert_config", reason, fix)
+	t.refuse(c.GetUpdateKey() != "", "update_key", reason, fix)
+	t.refuse(c.GetNullSafeKeys(), "null_safe_keys", reason, fix)
+}
+
+// refuse reports a setting that is present where it has no meaning.
+func (t *Trouve) refuse(present bool, field, reason, fix string) {
+	if present {
+		t.badConfig(field, reason+" takes no "+field, fix)
+	}
+}
+
+func (t *Trouve) badConfig(field, message, fix string) {
+	t.Report.Mistake(diag.Field("run_config."+field), diag.InvalidRunConfig, message, fix)
+}

@@ -1,0 +1,72 @@
+// Package typo matches many mistyped names with the names that were meant, in
+// time that grows with the sum of the two lists and not with their product.
+package typo
+
+import (
+	"hash/maphash"
+	"iter"
+	"strings"
+)
+
+// minPart is the length below which one edit makes a different word.
+const minPart = 3
+
+// Match returns, for each typed name that has one, the index of the first known
+// name that is one slip away: a letter added, dropped, changed or moved, or a
+// difference in case. Names are dotted paths. Digits are never taken for slips,
+// as sales_2024 is not a misspelling of sales_2025.
+func Match(typed []string, known iter.Seq2[int, string]) map[string]int {
+	if len(typed) == 0 {
+		return nil
+	}
+	// Two names are one slip apart if dropping at most a letter from each makes
+	// them equal.
+	seed := maphash.MakeSeed()
+	const unmatched = -1
+	nearest := map[uint64]int{}
+	for _, name := range typed {
+		for variant := range variants(seed, name) {
+			nearest[variant] = unmatched
+		}
+	}
+	for i, name := range known {
+		for variant := range variants(seed, name) {
+			if nearest[variant] == unmatched {
+				nearest[variant] = i
+			}
+		}
+	}
+	matches := map[string]int{}
+	for _, name := range typed {
+		for variant := range variants(seed, name) {
+			if i := nearest[variant]; i != unmatched {
+				matches[name] = i
+				break
+			}
+		}
+	}
+	return matches
+}
+
+// variants yields the hash of the name, and of the name less each one letter.
+func variants(seed maphash.Seed, name string) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		name := strings.ToUpper(name)
+		if !yield(maphash.String(seed, name)) {
+			return
+		}
+		shorter, start := make([]byte, 0, 128), 0
+		for part := range strings.SplitSeq(name, ".") {
+			for i := start; i < start+len(part) && len(part) >= minPart; i++ {
+				if '0' <= name[i] && name[i] <= '9' {
+					continue
+				}
+				shorter = append(append(shorter[:0], name[:i]...), name[i+1:]...)
+				if !yield(maphash.Bytes(seed, shorter)) {
+					return
+				}
+			}
+			start += len(part) + 1
+		}
+	}
+}

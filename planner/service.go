@@ -1,0 +1,57 @@
+// Package planner is the service that turns Trouves into plans of routed SQL.
+//
+// It does no I/O, holds no credentials and keeps no state. The comments in
+// proto/trouve/v1/planner.proto are its contract.
+package planner
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+
+	"github.com/google/uuid"
+	"google.golang.org/grpc/status"
+
+	"github.com/trouve-sql/trouve/internal/rpcerr"
+	"github.com/trouve-sql/trouve/planner/internal/plan"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// Service implements [trouvev1.PlannerServiceServer]. It is safe for concurrent
+// use, and never changes a request.
+type Service struct {
+	trouvev1.UnimplementedPlannerServiceServer
+}
+
+// NewService returns a planner.
+func NewService() *Service { return &Service{} }
+
+// Plan validates the Trouves, selects among them, and writes their routed SQL.
+func (*Service) Plan(ctx context.Context, req *trouvev1.PlanRequest) (*trouvev1.PlanResponse, error) {
+	runID := req.GetRunId()
+	if runID == "" {
+		id := uuid.Must(uuid.NewV7()) // it fails only if crypto/rand does, which never returns an error
+		runID = hex.EncodeToString(id[:])
+	}
+	built, err := plan.Build(ctx, req, runID)
+	if err != nil {
+		return nil, toStatus(err)
+	}
+	return &trouvev1.PlanResponse{Plan: built}, nil
+}
+
+// GetGraph validates the Trouves and returns which reads which.
+func (*Service) GetGraph(ctx context.Context, req *trouvev1.GetGraphRequest) (*trouvev1.GetGraphResponse, error) {
+	response, err := plan.Graph(ctx, req)
+	if err != nil {
+		return nil, toStatus(err)
+	}
+	return response, nil
+}
+
+func toStatus(err error) error {
+	if mistakes, ok := errors.AsType[plan.Mistakes](err); ok {
+		return rpcerr.Invalid(mistakes...)
+	}
+	return status.FromContextError(err).Err()
+}
