@@ -28,11 +28,17 @@ func Root(t testing.TB) string {
 	return ""
 }
 
+// ToolsDir returns the folder of the programs that `make tools` installs.
+func ToolsDir(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(Root(t), ".tools", "conda", "bin")
+}
+
 // Tool returns the path of a program that is on PATH or that `make tools` has
 // installed.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
-	for _, candidate := range []string{name, filepath.Join(Root(t), ".tools", "conda", "bin", name)} {
+	for _, candidate := range []string{name, filepath.Join(ToolsDir(t), name)} {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path
 		}
