@@ -44,19 +44,20 @@ type folder struct {
 	stray *reason // why nothing in it is loaded, if so
 }
 
-// discover returns the files under dir that may define something, in order.
-func discover(ctx context.Context, dir string) ([]*file, error) {
-	root, err := filepath.Abs(dir)
+// discover returns dir's absolute path and, in order, the files under it that may
+// define something.
+func discover(ctx context.Context, dir string) (root string, files []*file, err error) {
+	root, err = filepath.Abs(dir)
 	var entries []fs.DirEntry
 	if err == nil {
 		entries, err = os.ReadDir(root)
 	}
 	if err != nil {
-		return nil, rpcerr.Invalid(&trouvev1.Diagnostic{
+		return "", nil, rpcerr.Invalid(&trouvev1.Diagnostic{
 			Code: codeProject, File: dir, Message: "the project's folder cannot be read: " + userfile.Cause(err),
 		})
 	}
-	return folder{path: root}.search(ctx, entries, nil), ctx.Err()
+	return root, folder{path: root}.search(ctx, entries, nil), ctx.Err()
 }
 
 func (d folder) search(ctx context.Context, entries []fs.DirEntry, files []*file) []*file {

@@ -27,6 +27,7 @@ import (
 const (
 	codeProject = "INVALID_PROJECT"
 	codeFile    = "INVALID_FILE"
+	codePython  = "PYTHON_UNAVAILABLE"
 	codeIgnored = "FILE_IGNORED"
 	codeDepth   = "FILE_TOO_DEEP"
 )
@@ -53,11 +54,14 @@ type Project struct {
 // Mistakes come all together, in a gRPC status like the planner's: it has the
 // code INVALID_ARGUMENT and a [trouvev1.Diagnostics] detail.
 func Load(ctx context.Context, dir string, o Options) (*Project, error) {
-	files, err := discover(ctx, dir)
+	root, files, err := discover(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := parallel(ctx, files, (*file).load); err != nil {
+	if err := parallel(ctx, len(files), func(i int, scratch *bytes.Buffer) { files[i].load(scratch) }); err != nil {
+		return nil, err
+	}
+	if err := loadPython(ctx, root, files, o); err != nil {
 		return nil, err
 	}
 	applyDefaults(files)
@@ -81,7 +85,11 @@ type file struct {
 	format          format
 	role            role
 	stray           *reason // why it is not loaded, for roleStray
-	companion       bool    // a .sql file lies beside this Python file
+
+	// For Python files.
+	script       bool // it is to be run
+	companion    bool // a .sql file lies beside it
+	literalLines int  // the line ends in the string that holds its query
 
 	trouve   *trouvev1.Trouve
 	defaults *defaults
@@ -94,14 +102,16 @@ func (f *file) warn(code string, why reason) {
 
 // load reads a file and, unless it is Python, all that it defines.
 func (f *file) load(scratch *bytes.Buffer) {
-	if f.role == roleStray {
+	switch {
+	case f.role == roleStray:
 		f.checkStray(scratch)
 		return
-	}
-	text, ok := f.Read(f.path, scratch)
-	switch {
-	case !ok:
 	case f.format == formatPython:
+		f.prepareScript(scratch)
+		return
+	}
+	switch text, ok := f.Read(f.path, scratch); {
+	case !ok:
 	case f.role == roleDefaults:
 		f.loadDefaults(text)
 	case f.format == formatYAML:
@@ -111,17 +121,18 @@ func (f *file) load(scratch *bytes.Buffer) {
 	}
 }
 
-// parallel calls do for each item, on all cores. Each core lends it a buffer.
-func parallel[T any](ctx context.Context, items []T, do func(T, *bytes.Buffer)) error {
+// parallel calls do for each index below n, on all cores. Each core lends it a
+// buffer.
+func parallel(ctx context.Context, n int, do func(int, *bytes.Buffer)) error {
 	var (
 		wg   sync.WaitGroup
 		next atomic.Int64
 	)
-	for range min(runtime.GOMAXPROCS(0), len(items)) {
+	for range min(runtime.GOMAXPROCS(0), n) {
 		wg.Go(func() {
 			var scratch bytes.Buffer
-			for i := next.Add(1) - 1; i < int64(len(items)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				do(items[i], &scratch)
+			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				do(i, &scratch)
 			}
 		})
 	}

@@ -1,0 +1,203 @@
+"""The base of clair's classes: the part of pydantic's behaviour that project files rely on."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Mapping
+from enum import Enum
+from functools import partial
+from typing import TYPE_CHECKING, Any, Callable, ClassVar
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, dataclass_transform
+else:
+
+    def dataclass_transform(**_: object) -> Callable[[type], type]:
+        return lambda cls: cls
+
+
+Reader = Callable[[Any], Any]
+"""Converts the value of a field, or raises ValueError with the end of a sentence about it."""
+
+
+class FieldError(ValueError):
+    """A keyword that is unknown or has a wrong value."""
+
+    def __init__(self, message: str, keyword: str = "") -> None:
+        super().__init__(message)
+        self.keyword = keyword
+
+
+def advice(typed: str, valid: Iterable[str]) -> str:
+    """Return the nearest valid name, or else all of them."""
+    import difflib  # only mistakes need it
+
+    by_case = {name.lower(): name for name in valid}
+    nearest = difflib.get_close_matches(typed.lower(), by_case, n=1)
+    return f"did you mean {by_case[nearest[0]]}?" if nearest else "use one of " + ", ".join(by_case.values())
+
+
+class Choice(str, Enum):
+    """A string enum that prints as its value and reads it in any case."""
+
+    def __str__(self) -> str:
+        return str.__str__(self)
+
+    @classmethod
+    def _missing_(cls, value: object) -> Choice:
+        for member in cls:
+            if member.lower() == str(value).lower():
+                return member
+        raise ValueError(f"cannot be {value!r}; {advice(str(value), map(str, cls))}")
+
+
+def text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    raise ValueError(f"must be a string, not {type(value).__name__}")
+
+
+def boolean(value: object) -> bool:
+    spelled = str(value).lower()
+    if spelled not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise ValueError("must be True or False")
+    return spelled in ("true", "yes", "on", "1")
+
+
+def integer(value: object) -> int:
+    try:
+        return int(str(value).removesuffix(".0"))
+    except ValueError:
+        raise ValueError("must be a whole number") from None
+
+
+def optional(read: Reader) -> Reader:
+    return lambda value: None if value is None else read(value)
+
+
+def list_of(read: Reader) -> Reader:
+    def read_list(value: Any) -> list[Any]:
+        if type(value) is not list and (isinstance(value, (str, Mapping)) or not isinstance(value, Iterable)):
+            raise ValueError(f"must be a list, not {type(value).__name__}")
+        # A set has no order of its own, and plans must not change from run to run.
+        return list(map(read, sorted(value) if isinstance(value, (set, frozenset)) else value))
+
+    return read_list
+
+
+def model(cls: type[Model]) -> Reader:
+    def read_model(value: object) -> Model:
+        if isinstance(value, cls):
+            return value
+        if isinstance(value, Mapping):
+            return cls(**value)
+        raise ValueError(f"takes {cls.__name__}(...), not {type(value).__name__}")
+
+    return read_model
+
+
+class _Factory(partial[Any]):
+    """Marks the default that fresh declares."""
+
+
+def fresh(factory: Callable[[], object]) -> Any:
+    """Declare a default that each instance makes for itself."""
+    return _Factory(factory)
+
+
+@dataclass_transform(kw_only_default=True)
+class Model:
+    """Takes its annotated attributes as keywords, also those that a subclass adds."""
+
+    _readers: ClassVar[dict[str, Reader]] = {}
+    _defaults: ClassVar[dict[str, Any]] = {}
+    _factories: ClassVar[dict[str, Callable[[], Any]]] = {}
+
+    def __init_subclass__(cls, **readers: Reader) -> None:
+        readers = {**cls._readers, **readers}
+        cls._readers, cls._defaults, cls._factories = {}, {}, {}
+        for base in reversed(cls.__mro__):
+            for name, annotation in getattr(base, "__annotations__", {}).items():
+                if not name.startswith("_") and "ClassVar" not in str(annotation):
+                    cls._readers[name] = readers.get(name, lambda value: value)
+        for name, read in cls._readers.items():
+            if not hasattr(cls, name):
+                continue
+            default = getattr(cls, name)
+            if isinstance(default, _Factory):
+                cls._factories[name] = default
+            elif isinstance(default, (list, dict, set, Model)):
+                cls._factories[name] = partial(copy.copy, read(default))
+            else:
+                cls._defaults[name] = read(default)
+
+    def __init__(self, /, *positional: object, **values: Any) -> None:
+        if positional:
+            raise FieldError(f"{type(self).__name__} takes keywords only: {', '.join(self._readers)}")
+        fields, readers = self.__dict__, self._readers
+        fields.update(self._defaults)
+        try:
+            for name, value in values.items():
+                fields[name] = readers[name](value)
+        except (KeyError, ValueError) as error:
+            raise self._refusal(name, error) from None
+        if not fields.keys() >= readers.keys():
+            self._complete()
+        self._check()
+        self.model_post_init(None)
+
+    def model_post_init(self, context: Any, /) -> None:
+        """Run after construction, for subclasses to override."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        try:
+            self.__dict__[name] = value if name.startswith("_") else self._readers[name](value)
+        except (KeyError, ValueError) as error:
+            raise self._refusal(name, error) from None
+
+    def _refusal(self, name: str, error: Exception) -> Exception:
+        owner = type(self).__name__
+        if name not in self._readers:
+            return FieldError(f"{owner} has no field {name!r}; {advice(name, self._readers)}", name)
+        if isinstance(error, FieldError):
+            return error
+        return FieldError(f"{owner}: {name} {error}", name)
+
+    def _complete(self) -> None:
+        fields = self.__dict__
+        for name, factory in self._factories.items():
+            if name not in fields:
+                fields[name] = factory()
+        if not fields.keys() >= self._readers.keys():
+            missing = [name for name in self._readers if name not in fields]
+            raise FieldError(f"{type(self).__name__} needs {' and '.join(missing)}")
+
+    def _check(self) -> None:
+        """Raise ValueError if the fields do not go together."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and type(other) is type(self) and self._fields() == other._fields()
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in self._fields().items())
+        return f"{type(self).__name__}({fields})"
+
+    def _fields(self) -> dict[str, Any]:
+        return {name: self.__dict__[name] for name in self._readers}
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Return a copy, with some fields changed."""
+        duplicate = copy.deepcopy(self) if deep else copy.copy(self)
+        for name, value in (update or {}).items():
+            setattr(duplicate, name, value)
+        return duplicate
+
+    def model_dump(self) -> dict[str, Any]:
+        """Return the fields as a dict, and likewise the models inside them."""
+        return {name: _dump(value) for name, value in self._fields().items()}
+
+
+def _dump(value: object) -> object:
+    if isinstance(value, list):
+        return [_dump(item) for item in value]
+    return value.model_dump() if isinstance(value, Model) else value

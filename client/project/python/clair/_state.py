@@ -1,0 +1,56 @@
+"""What the clair module learns while a project is evaluated."""
+
+from __future__ import annotations
+
+import sys
+from types import FrameType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from clair.trouves.trouve import Trouve
+
+PLACEHOLDER = "__trouve_name_{}__"
+"""Stands in SQL for a name that is not known yet."""
+
+
+class Evaluation:
+    """One pass over a project's files."""
+
+    def __init__(self, run_mode: str) -> None:
+        self.run_mode = run_mode
+        self.run_mode_readers: set[str] = set()
+        """The top-level packages that were running when clair.run_mode was read."""
+        self.formatted: list[Trouve] = []
+        """The Trouves that were put into text since one was last constructed."""
+        self.unnamed: list[Trouve] = []
+        """The Trouves that were put into text before they had a name, by placeholder."""
+        self._names: dict[int, tuple[str, Trouve]] = {}  # holding a Trouve keeps its id unique
+
+    def read_run_mode(self) -> str:
+        """Return the run mode, and note who depends on it."""
+        frame: FrameType | None = sys._getframe()
+        while frame is not None:
+            self.run_mode_readers.add(frame.f_globals.get("__name__", "").partition(".")[0])
+            frame = frame.f_back
+        return self.run_mode
+
+    def name_of(self, trouve: Trouve) -> str | None:
+        """Return a Trouve's logical name, which it has once its file has run."""
+        entry = self._names.get(id(trouve))
+        return entry[0] if entry else None
+
+    def claim(self, trouve: Trouve, name: str) -> None:
+        """Name a Trouve, unless another file already has."""
+        self._names.setdefault(id(trouve), (name, trouve))
+
+    def spell(self, trouve: Trouve) -> str:
+        """Return the text that stands for a Trouve in SQL."""
+        self.formatted.append(trouve)
+        name = self.name_of(trouve)
+        if name is None:
+            self.unnamed.append(trouve)
+            return PLACEHOLDER.format(len(self.unnamed) - 1)
+        return name
+
+
+current = Evaluation("full_refresh")

@@ -1,0 +1,1 @@
+"""The part of clair.core that projects can import."""

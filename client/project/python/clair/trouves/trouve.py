@@ -1,0 +1,128 @@
+"""The Trouve itself."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Callable
+
+from clair import _state
+from clair._model import Choice, Model, fresh, list_of, model, optional, text
+from clair.trouves.column import Column
+from clair.trouves.config import Defaults
+from clair.trouves.run_config import RunConfig, RunMode
+from clair.trouves.test import Test, read_test
+
+
+class TrouveType(Choice):
+    """The kinds of Trouve."""
+
+    SOURCE = "source"
+    TABLE = "table"
+    VIEW = "view"
+
+
+class ExecutionType(Choice):
+    """What computes a Trouve."""
+
+    SNOWFLAKE = "snowflake"
+    PANDAS = "pandas"
+
+
+class Compiled(Model):
+    """What a subclass's sample() can learn about its Trouve. Names are logical: the planner routes them."""
+
+    full_name: str
+    logical_name: str
+    resolved_sql: str
+    resolved_df_fn: Callable[..., Any] | None
+    file_path: object
+    module_name: str
+    imports: list[str]
+    config: Defaults
+    execution_type: ExecutionType
+
+
+def _function(value: object) -> object:
+    if not callable(value):
+        raise ValueError("must be a function")
+    return value
+
+
+def _dependency(value: object) -> object:
+    return value if isinstance(value, Trouve) else text(value)
+
+
+class Trouve(
+    Model,
+    type=TrouveType,
+    sql=text,
+    df_fn=optional(_function),
+    columns=list_of(model(Column)),
+    tests=list_of(read_test),
+    docs=text,
+    run_config=model(RunConfig),
+    incremental_sql=text,
+    depends_on=list_of(_dependency),
+    warehouse=optional(text),
+    role=optional(text),
+):
+    """One table, view or source. Formatted into SQL, it is its logical name."""
+
+    type: TrouveType = TrouveType.TABLE
+    sql: str = ""
+    df_fn: Callable[..., Any] | None = None
+    columns: list[Column] = fresh(list)
+    tests: list[Test] = fresh(list)
+    docs: str = ""
+    run_config: RunConfig = fresh(RunConfig)
+    compiled: Compiled | None = None
+    incremental_sql: str = ""
+    depends_on: Sequence[Trouve | str] = fresh(list)
+    warehouse: str | None = None
+    role: str | None = None
+
+    def _check(self) -> None:
+        # Whatever was formatted just now may be in this Trouve's SQL.
+        evaluation = _state.current
+        self.__dict__.setdefault("_formatted", []).extend(evaluation.formatted)
+        evaluation.formatted.clear()
+
+        incremental = self.run_config.run_mode == "incremental"
+        has_sql = bool(self.sql) and not self.sql.isspace()
+        if self.df_fn is not None:
+            if has_sql:
+                raise ValueError("a Trouve takes sql or df_fn, not both")
+            if self.type != "table" or incremental:
+                raise ValueError("a Trouve with df_fn must be a TABLE, and cannot be incremental")
+        elif has_sql == (self.type == "source"):
+            raise ValueError("a SOURCE takes no sql" if has_sql else f"a {self.type.name} needs sql")
+        if incremental and self.type != "table":
+            raise ValueError(f"only a TABLE can be incremental, not a {self.type.name}")
+
+    def __format__(self, spec: str) -> str:
+        return format(_state.current.spell(self), spec)
+
+    def __str__(self) -> str:
+        return _state.current.spell(self)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether `compiled` is set, as it is when sample() is called."""
+        return self.compiled is not None
+
+    @property
+    def full_name(self) -> str:
+        """The logical name."""
+        return str(self)
+
+    def get_full_table_name(self) -> str:
+        """Return the logical name."""
+        return str(self)
+
+    def sample(self) -> str:
+        """Return what sampled tests read: a query, or anything that can follow FROM."""
+        return f"(SELECT TOP 1000 * FROM {self})"
+
+    def build_sql(self, effective_mode: RunMode, run_id: str) -> list[str]:
+        """Raise: statements are written by the planner, after all files have run."""
+        raise RuntimeError("project files cannot build statements; `trouve plan` prints them")

@@ -1,0 +1,91 @@
+"""Turns an exception in a project's code into a mistake with a file and line."""
+
+from __future__ import annotations
+
+import linecache
+import os
+import re
+import sys
+from collections.abc import Sequence
+
+import clair
+from clair._model import FieldError, advice
+from trouve_loader.protocol import File, Finding, mistake
+
+
+class Explained(ImportError):
+    """Fails each file that imports a broken one, with that one's mistake."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding.value["message"])
+        self.finding = finding
+
+
+def in_project(root: str, path: str) -> bool:
+    """Report whether a file is the project's own, and not from a virtual environment inside it."""
+    if not path.startswith(root + os.sep):
+        return False
+    rest = path[len(root) :]
+    return "site-packages" not in rest and f"{os.sep}." not in rest
+
+
+def explain(error: BaseException, root: str, file: File, cycle: Sequence[str] = ()) -> Finding:
+    """Return the mistake for an error that came while a file was loading."""
+    if isinstance(error, Explained):
+        return error.finding
+    message, fix = _describe(error)
+    if cycle:
+        message, fix = "import cycle: " + " -> ".join(cycle), "to read the Trouve's own table, use THIS"
+    path, line = _locate(error, root)
+    relative = path[len(root) + 1 :].replace(os.sep, "/") or file.path
+    if relative != file.path and not isinstance(error, SyntaxError):
+        message += f" (while loading {file.path})"
+    return mistake(relative, message, fix, line)
+
+
+def _describe(error: BaseException) -> tuple[str, str]:
+    """Return an error's message and a fix."""
+    kind = type(error).__name__
+    if isinstance(error, FieldError):
+        message, _, fix = str(error).partition("; ")
+        return message, fix
+    if isinstance(error, SyntaxError):
+        return f"{kind}: {error.msg}", ""
+    if isinstance(error, SystemExit):
+        return "the file calls exit()", "start its name with _ if it is a script"
+    if isinstance(error, ModuleNotFoundError):
+        return f"{kind}: {error}", f"check the name, or install the package for {sys.executable}"
+    if (
+        isinstance(error, ImportError)
+        and error.name == "clair"
+        and (name := re.search(r"'(\w+)'", str(error)))
+    ):
+        return f"clair has no {name[1]}", advice(name[1], [*clair.__all__, "env", "run_mode"])
+    return f"{kind}: {error}", ""
+
+
+def _locate(error: BaseException, root: str) -> tuple[str, int]:
+    """Return the innermost place in the project that an error passed, or "" and 0."""
+    if isinstance(error, SyntaxError) and error.filename and in_project(root, error.filename):
+        return error.filename, error.lineno or 0
+    path, line = "", 0
+    traceback = error.__traceback__
+    while traceback is not None:
+        if in_project(root, traceback.tb_frame.f_code.co_filename):
+            path, line = traceback.tb_frame.f_code.co_filename, traceback.tb_lineno
+        traceback = traceback.tb_next
+    if isinstance(error, FieldError) and error.keyword and path:
+        line = _keyword_line(path, line, error.keyword)
+    return path, line
+
+
+def _keyword_line(path: str, line: int, keyword: str) -> int:
+    """Return the line of a keyword, in a call that starts on the given line."""
+    import ast  # only mistakes need it
+
+    for node in ast.walk(ast.parse("".join(linecache.getlines(path)))):
+        if isinstance(node, ast.Call) and node.lineno == line:
+            for argument in node.keywords:
+                if argument.arg == keyword:
+                    return argument.lineno
+    return line

@@ -1,0 +1,194 @@
+"""Makes a project's files importable, names their Trouves, and remembers why a file failed."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import importlib
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import find_spec
+from types import ModuleType
+from typing import NoReturn
+
+from clair import Trouve, _state
+from trouve_loader import errors, specs
+from trouve_loader.protocol import File, Finding, mistake
+
+MAX_NESTING = 40
+"""How many of the project's files may be importing each other at once, within Python's stack."""
+
+
+class _TooDeep(BaseException):
+    """Unwinds the imports in progress, so that the innermost can be done first."""
+
+
+def module_name(path: str) -> str:
+    """Return the name under which a file or folder is imported. A dot in its own name would split that."""
+    return path.replace(".", " ").replace("/", ".")
+
+
+class Importer:
+    """A finder and loader for sys.meta_path, for one evaluation."""
+
+    def __init__(self, root: str, files: Sequence[File]) -> None:
+        self._root = root
+        # A Python file hides a YAML file of the same name.
+        ordered = sorted(files, key=lambda file: file.spec is None)
+        self._files = {module_name(file.path.rpartition(".")[0]): file for file in ordered}
+        self.grafted = {""}
+        """The installed modules that a folder adds to."""
+        self._packages: dict[str, str] = {}
+        self._running: list[str] = []
+        self._failures: dict[str, Finding] = {}
+
+    def install(self) -> None:
+        """Put the project ahead of everything else that can be imported."""
+        folders = {file.path.rpartition("/")[0] for file in self._files.values()}
+        parents = {folder.rsplit("/", n)[0] for folder in folders for n in range(1, folder.count("/") + 1)}
+        for folder in sorted(folders | parents):
+            name, path = module_name(folder), os.path.join(self._root, *folder.split("/"))
+            init = os.path.join(path, "__init__.py")
+            has_code = os.path.isfile(init) and os.path.getsize(init) > 0
+            if not has_code and name.rpartition(".")[0] in self.grafted and _graft(name, path):
+                self.grafted.add(name)
+            elif not has_code:
+                self._packages[name] = path
+        sys.path.insert(0, self._root)
+        sys.meta_path.insert(0, self)
+
+    def uninstall(self, also: set[str]) -> None:
+        """Forget the project's modules, and the top-level packages in `also`."""
+        sys.meta_path.remove(self)
+        sys.path[:] = [path for path in sys.path if path != self._root]
+        for name, module in list(sys.modules.items()):
+            path = getattr(module, "__dict__", {}).get("__file__") or ""
+            if (
+                name in self._packages
+                or name.partition(".")[0] in also
+                or errors.in_project(self._root, path)
+            ):
+                del sys.modules[name]
+                parent, _, child = name.rpartition(".")
+                getattr(sys.modules.get(parent), "__dict__", {}).pop(child, None)
+
+    def load(self, file: File) -> ModuleType | Finding:
+        """Return the module of a file, or the mistake that stops it."""
+        wanted = [module_name(file.path.rpartition(".")[0])]
+        while True:
+            try:
+                module = sys.modules.get(wanted[-1]) or importlib.import_module(wanted[-1])
+            except _TooDeep as deep:
+                if deep.args[0] in wanted:
+                    return mistake(self._files[deep.args[0]].path, "this file is in an import cycle")
+                wanted.append(deep.args[0])
+                continue
+            except (Exception, SystemExit) as error:
+                if len(wanted) == 1:
+                    return errors.explain(error, self._root, file)
+            if len(wanted) == 1:
+                return module
+            wanted.pop()
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name in self._packages:
+            spec = ModuleSpec(name, None, is_package=True)
+            spec.submodule_search_locations = [self._packages[name]]
+            return spec
+        if name not in self._files:
+            return None
+        origin = self._root + os.sep + self._files[name].path.replace("/", os.sep)
+        spec = ModuleSpec(name, _Loader(name, origin, self), origin=origin)
+        spec.has_location = True
+        return spec
+
+    def run(self, module: ModuleType, path: str) -> None:
+        """Fill in a module from its file."""
+        name = module.__name__
+        file = self._files[name]
+        if name in self._failures:
+            raise errors.Explained(self._failures[name])
+        if len(self._running) == MAX_NESTING:
+            raise _TooDeep(name)
+        self._running.append(name)
+        try:
+            if file.spec is None:
+                _execute(module, path)
+            else:
+                module.__dict__["trouve"] = specs.from_spec(file.spec)
+        except (Exception, SystemExit) as error:
+            self._failures[name] = errors.explain(error, self._root, file, self._cycle(error))
+            raise errors.Explained(self._failures[name]) from None
+        finally:
+            self._running.pop()
+        trouve = module.__dict__.get("trouve")
+        if file.name and isinstance(trouve, Trouve):
+            _state.current.claim(trouve, file.name)
+
+    def _cycle(self, error: BaseException) -> list[str]:
+        """Return the files of the import cycle that caused an error, if one did."""
+        if not isinstance(error, ImportError) or error.name not in self._running:
+            return []
+        cycle = [*self._running[self._running.index(error.name) :], error.name]
+        return [self._files[name].path for name in cycle]
+
+
+class _Loader(SourceFileLoader):
+    def __init__(self, name: str, path: str, importer: Importer) -> None:
+        super().__init__(name, path)
+        self._importer = importer
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._importer.run(module, self.path)
+
+
+def _graft(name: str, path: str) -> bool:
+    """Let a folder add its content to the installed module of the same name, if there is one.
+
+    So a database can be named email or types, and the standard module still works.
+    """
+    try:
+        if find_spec(name) is None:
+            return False
+        module = importlib.import_module(name)
+    except ImportError:
+        return False
+    module.__path__ = [*getattr(module, "__path__", []), path]
+    return True
+
+
+def _execute(module: ModuleType, path: str) -> None:
+    with open(path, "rb", buffering=0) as stream:
+        data = stream.readall()
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    code = compile(data.decode("utf-16") if wide else data, path, "exec", dont_inherit=True)
+    if b"df_fn" in data and "pandas" not in sys.modules and find_spec("pandas") is None:
+        with _pandas_for_annotations():
+            exec(code, module.__dict__)
+    else:
+        exec(code, module.__dict__)
+
+
+@contextlib.contextmanager
+def _pandas_for_annotations() -> Iterator[None]:
+    """Let a pandas Trouve's file import pandas where it is not installed.
+
+    Its function is never called, so it needs only the types in its signature. Any other use fails.
+    """
+
+    def refuse(*_: object, **__: object) -> NoReturn:
+        raise ModuleNotFoundError("No module named 'pandas'", name="pandas")
+
+    def attribute(name: str) -> type:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return type(name, (), {"__new__": refuse}) if name in ("DataFrame", "Series") else refuse()
+
+    sys.modules["pandas"] = ModuleType("pandas")
+    sys.modules["pandas"].__dict__["__getattr__"] = attribute
+    try:
+        yield
+    finally:
+        sys.modules.pop("pandas", None)

@@ -1,0 +1,119 @@
+"""Evaluates a project: once or, if it reads clair.run_mode, once for each mode."""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+
+import clair
+from clair import Trouve, _state
+from clair.environment import Environment
+from clair.trouves.config import Defaults
+from trouve_loader import errors, specs
+from trouve_loader.importer import Importer
+from trouve_loader.protocol import File, Finding, Json, mistake, reply_line, warning
+
+
+def main(request_path: str, reply_path: str) -> None:
+    """Answer a request with a line for each of its Python files, and end the process."""
+    gc.set_threshold(1_000_000)  # nearly all that is allocated lives to the end
+    with open(request_path, encoding="utf-8") as stream:
+        request = json.load(stream)
+    files = [File(file["path"], file["name"], file.get("spec")) for file in request["files"]]
+    clair.env = _environment(request["environment"]) if request["environment"] else None
+
+    results = _evaluate(request["root"], files, "full_refresh")
+    failed = any(finding.kind == "mistake" for findings in results for finding in findings)
+    if _state.current.run_mode_readers and not failed:
+        paths = [file.path for file in files if file.spec is None]
+        results = list(map(_merge, paths, results, _evaluate(request["root"], files, "incremental")))
+
+    with open(reply_path, "w", encoding="utf-8", errors="surrogatepass", newline="\n") as stream:
+        stream.writelines(map(reply_line, results))
+    # Freeing the modules would take time, and a thread that a file left running could take for ever.
+    os._exit(0)
+
+
+def _environment(spec: Json) -> Environment:
+    policies = [{"policy": policy, **names} for policy, names in spec.get("routing", {}).items()]
+    fields = {key: value for key, value in spec.get("connection", {}).items() if key in Environment._readers}
+    fields["routing"] = policies[0] if policies else None
+    return Environment(name=spec.get("name", ""), vars=spec.get("vars", {}), **fields)
+
+
+def _evaluate(root: str, files: Sequence[File], run_mode: str) -> list[list[Finding]]:
+    """Run every Python file, and return what each yields."""
+    evaluation = _state.current = _state.Evaluation(run_mode)
+    preloaded = set(sys.modules)
+    importer = Importer(root, files)
+    importer.install()
+    loaded = [(file, importer.load(file)) for file in files if file.spec is None]
+    results = [[got] if isinstance(got, Finding) else _inspect(root, file, got) for file, got in loaded]
+    if evaluation.run_mode_readers:
+        importer.uninstall(also=evaluation.run_mode_readers - preloaded - importer.grafted)
+    return results
+
+
+def _inspect(root: str, file: File, module: ModuleType) -> list[Finding]:
+    """Return what the module of a file defines."""
+    if not getattr(module, "__file__", "").replace(os.sep, "/").endswith(file.path):
+        return [mistake(file.path, f"another module has the name {module.__name__}", "rename the file")]
+    if not file.name:
+        defaults = vars(module).get("defaults")
+        if not isinstance(defaults, Defaults):
+            fix = "assign it DatabaseDefaults(...) or SchemaDefaults(...)"
+            return [mistake(file.path, "a config file must set the variable `defaults`", fix)]
+        return [Finding("defaults", {"warehouse": defaults.warehouse, "role": defaults.role})]
+
+    trouve = vars(module).get("trouve")
+    if not isinstance(trouve, Trouve) or _state.current.name_of(trouve) != file.name:
+        return _near_miss(file, module)
+    try:
+        return [Finding("trouve", specs.to_spec(trouve, file))]
+    except Exception as error:  # also from the methods of a subclass
+        return [errors.explain(error, root, file)]
+
+
+def _near_miss(file: File, module: ModuleType) -> list[Finding]:
+    """Warn about a file that defines no Trouve, if it seems meant to."""
+    name_of, trouve = _state.current.name_of, vars(module).get("trouve")
+    unused = [key for key, value in vars(module).items() if isinstance(value, Trouve) and not name_of(value)]
+    if isinstance(trouve, Trouve):
+        problem, fix = f"its `trouve` is {name_of(trouve)}", "give it one of its own, such as a model_copy()"
+    elif trouve is not None:
+        problem, fix = f"its `trouve` is of the type {type(trouve).__name__}", "assign it Trouve(...)"
+    elif unused:
+        problem, fix = (
+            f"its Trouve is called `{unused[0]}`",
+            "call it `trouve`, or start the file's name with _",
+        )
+    else:
+        return []
+    return [warning(file.path, "FILE_IGNORED", f"this file defines no Trouve, as {problem}", fix)]
+
+
+def _merge(path: str, rebuild: list[Finding], incremental: list[Finding]) -> list[Finding]:
+    """Combine what a file yields in the two run modes."""
+    first, second = dict(rebuild), dict(incremental)
+    if "mistake" in second:
+        return incremental
+    if ("trouve" in first) != ("trouve" in second):
+        return [mistake(path, "this file defines a Trouve for only one value of clair.run_mode")]
+    if "trouve" not in first:
+        return rebuild
+
+    spec, other = first["trouve"], second["trouve"]
+    query = other.get("incremental_sql") or other.get("sql")
+    if other.get("run_config", {}).get("incremental_mode"):
+        spec["run_config"], spec["columns"] = other["run_config"], spec["columns"] or other["columns"]
+        spec["depends_on"] = list(dict.fromkeys(spec["depends_on"] + other["depends_on"]))
+        if query != spec.get("sql"):
+            spec["incremental_sql"] = query
+    elif query != spec.get("sql"):
+        message = "the SQL depends on clair.run_mode, but the Trouve is not incremental and is built in full"
+        return [*rebuild, warning(path, "RUN_MODE_UNUSED", message, "give it an incremental run_config")]
+    return rebuild

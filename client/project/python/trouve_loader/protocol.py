@@ -1,0 +1,45 @@
+"""The request that python.go writes, and the findings that go back to it."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+
+class File(NamedTuple):
+    """A file of the project."""
+
+    path: str
+    """Relative to the project, with slashes."""
+    name: str
+    """The logical name of its Trouve, or "" for a config file."""
+    spec: Json | None
+    """For a SQL or YAML file, its trouve.v1.Trouve."""
+
+
+class Finding(NamedTuple):
+    """Something that a file yields."""
+
+    kind: str
+    """One of trouve, defaults, mistake and warning."""
+    value: Json
+    """A trouve.v1.Trouve, a warehouse and role, or a trouve.v1.Diagnostic."""
+
+
+def mistake(path: str, message: str, fix: str = "", line: int = 0) -> Finding:
+    diagnostic = {"code": "PYTHON_ERROR", "file": path, "line": line, "message": message, "fix": fix}
+    return Finding("mistake", diagnostic)
+
+
+def warning(path: str, code: str, message: str, fix: str) -> Finding:
+    return Finding("warning", {"code": code, "file": path, "message": message, "fix": fix})
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+
+def reply_line(findings: list[Finding]) -> str:
+    """Return the line for one file: the kind and the JSON of each finding, between tabs."""
+    return "".join([f"{kind}\t{_encode(value)}\t" for kind, value in findings]) + "\n"

@@ -1,0 +1,153 @@
+"""Converts between clair's objects and trouve.v1.Trouve in its JSON form."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from clair import Column, RunConfig, Test, TestSql, Trouve, _state
+from clair.trouves.config import Defaults
+from clair.trouves.test import KINDS, read_test
+from clair.trouves.trouve import Compiled, ExecutionType
+from trouve_loader.protocol import File, Json
+
+_PLACEHOLDER = re.compile(_state.PLACEHOLDER.format(r"(this|\d+)"), re.IGNORECASE)
+_QUERY = re.compile(r"(\s|--.*\n)*(select|with)\b", re.IGNORECASE)
+_TEST_FIELDS = {kind: cls._readers.keys() - Test._readers.keys() for kind, cls in KINDS.items()}
+
+
+def to_spec(trouve: Trouve, file: File) -> Json:
+    """Return the spec of a file's Trouve, without its name and origin."""
+    # Files may have changed it since it was constructed.
+    trouve.run_config._check()
+    trouve._check()
+
+    sql = _resolve(trouve.sql, file.name)
+    spec: Json = {"type": "TROUVE_TYPE_" + trouve.type.upper(), "docs": trouve.docs}
+    if trouve.type != "source" and trouve.df_fn is None:
+        spec["sql"] = sql
+    spec["columns"] = [_column(column) for column in trouve.columns]
+    spec["depends_on"] = _dependencies(trouve, file.name, sql)
+    if trouve.run_config.__dict__ != RunConfig._defaults:
+        spec["run_config"] = _run_config(trouve.run_config, file.name)
+    if trouve.tests:
+        spec["tests"] = [_test(read_test(test), file.name) for test in trouve.tests]
+    if trouve.incremental_sql:
+        spec["incremental_sql"] = _resolve(trouve.incremental_sql, file.name)
+    if trouve.warehouse or trouve.role:
+        spec["warehouse"], spec["role"] = trouve.warehouse, trouve.role
+    if trouve.df_fn is not None:
+        spec["pandas"] = True
+    if type(trouve).sample is not Trouve.sample:
+        spec["sample_sql"] = _sample(trouve, file, spec)
+    return spec
+
+
+def _name(trouve: Trouve) -> str:
+    name = _state.current.name_of(trouve)
+    if name is None:
+        raise ValueError(
+            "this reads a Trouve that has no name, as it is the `trouve` of no "
+            "<database>/<schema>/<table>.py that loads"
+        )
+    return name
+
+
+def _resolve(sql: str, own_name: str) -> str:
+    """Put names in the place of placeholders."""
+
+    def name(match: re.Match[str]) -> str:
+        return _name(_state.current.unnamed[int(match[1])]) if match[1].isdigit() else own_name
+
+    if "__" in sql:
+        sql = _PLACEHOLDER.sub(name, sql)
+    return sql.removeprefix("\ufeff")
+
+
+def _dependencies(trouve: Trouve, own_name: str, sql: str) -> list[str]:
+    """Return what a Trouve waits for. As in clair, that includes one formatted into a comment."""
+    names = [_name(other) if isinstance(other, Trouve) else other for other in trouve.depends_on]
+    for other in trouve.__dict__["_formatted"]:
+        name = _state.current.name_of(other)
+        if name and name != own_name and _mentions(sql, name):
+            names.append(name)
+    if trouve.df_fn is not None:
+        import inspect  # slow to import, and rarely needed
+
+        parameters = inspect.signature(trouve.df_fn).parameters.values()
+        names += [_name(each.default) for each in parameters if isinstance(each.default, Trouve)]
+    return list(dict.fromkeys(names))
+
+
+def _mentions(sql: str, name: str) -> bool:
+    """Report whether sql holds name, other than as the start of a longer one."""
+    return not all(after[:1].isalnum() or after[:1] == "_" for after in sql.split(name)[1:])
+
+
+def _column(column: Column) -> Json:
+    if not isinstance(column, Column):  # appended to the list later
+        column = Trouve._readers["columns"]([column])[0]
+    spec: Json = {"name": column.name, "type": column.type}
+    if column.docs:
+        spec["docs"] = column.docs
+    if not column.nullable:
+        spec["nullable"] = False
+    return spec
+
+
+def _run_config(config: RunConfig, own_name: str) -> Json:
+    spec = {field: getattr(config, field) for field in RunConfig._readers}
+    spec["run_mode"] = "RUN_MODE_" + config.run_mode.upper()
+    if config.incremental_mode:
+        spec["incremental_mode"] = "INCREMENTAL_MODE_" + config.incremental_mode.upper()
+    if config.join_sql:
+        spec["join_sql"] = _resolve(config.join_sql, own_name)
+    if upsert := config.upsert_config:
+        lists = {"update_columns": upsert.update_columns, "insert_columns": upsert.insert_columns}
+        spec["upsert_config"] = {key: {"names": names} for key, names in lists.items() if names is not None}
+    return spec
+
+
+def _test(test: Test, own_name: str) -> Json:
+    test._check()
+    name = test.name if type(test).label is Test.label else test.label
+    if type(test).to_sql is not KINDS[test.type].to_sql:
+        sql = _resolve(test.to_sql(own_name), own_name)
+        return {"name": name or type(test).__name__, "sql": {"sql": sql}}
+    if isinstance(test, TestSql):
+        return {"name": name, "sql": {"sql": _resolve(test.sql, own_name)}}
+    return {"name": name, test.type: {field: getattr(test, field) for field in _TEST_FIELDS[test.type]}}
+
+
+def _sample(trouve: Trouve, file: File, spec: Json) -> str:
+    trouve.compiled = Compiled(
+        full_name=file.name,
+        logical_name=file.name,
+        resolved_sql=spec.get("sql", ""),
+        resolved_df_fn=trouve.df_fn,
+        file_path=Path(file.path),
+        module_name=file.path.rpartition(".")[0].replace("/", "."),
+        imports=spec["depends_on"],
+        config=Defaults(warehouse=trouve.warehouse, role=trouve.role),
+        execution_type=ExecutionType.PANDAS if trouve.df_fn else ExecutionType.SNOWFLAKE,
+    )
+    sample = _resolve(trouve.sample(), file.name)
+    return sample if _QUERY.match(sample) else f"SELECT * FROM {sample}"
+
+
+def from_spec(spec: Json) -> Trouve:
+    """Return the Trouve that a SQL or YAML file defines, for Python to import."""
+    fields = {key: value for key, value in spec.items() if key in Trouve._readers}
+    fields["type"] = spec.get("type", "table").removeprefix("TROUVE_TYPE_")
+    fields["columns"] = [{"name": "", "type": "", **column} for column in spec.get("columns", [])]
+    fields["tests"] = [
+        {"type": kind, "name": test.get("name", ""), **test[kind]}
+        for test in spec.get("tests", [])
+        for kind in test.keys() & KINDS.keys()
+    ]
+    config = fields["run_config"] = dict(spec.get("run_config", {}))
+    for key in config.keys() & {"run_mode", "incremental_mode"}:
+        config[key] = config[key].removeprefix(key.upper() + "_")
+    if upsert := config.get("upsert_config"):
+        config["upsert_config"] = {key: columns.get("names", []) for key, columns in upsert.items()}
+    return Trouve(**fields)
