@@ -1,0 +1,172 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// margin indents what belongs to the step above, past the column of states.
+const margin = "          "
+
+// stepLine prints the line of a step: its state, its name, then the details.
+func (g *Progress) stepLine(state string, step *trouvev1.StepRun, details text) {
+	name := plain(routed(step.GetTrouve(), step.GetTarget()))
+	g.p.Linef("%s%s  %s", g.p.state(state).padded(len(margin)), name.padded(g.nameWidth), details)
+}
+
+func (g *Progress) stepFinished(step *trouvev1.StepRun) {
+	state, failure := word(step.GetState(), "STEP_STATE_"), step.GetError()
+	if step.GetState() == trouvev1.StepState_STEP_STATE_SUCCEEDED {
+		state = "ok"
+	}
+	if failure.GetUpstream() != "" {
+		g.stepLine(state, step, textf("upstream %s failed", failure.GetUpstream()))
+		return
+	}
+	details := plain(strings.Join(stepFacts(step), "; "))
+	if took := elapsed(step.GetStartTime(), step.GetEndTime()); took != "" {
+		details = text(strings.TrimLeft(string(details+"  "+g.p.paint(faint, took)), " "))
+	}
+	g.stepLine(state, step, details)
+	failed := slices.DeleteFunc(slices.Clone(step.GetTests()), (*trouvev1.TestResult).GetPassed)
+	for _, test := range failed {
+		g.testFailed(step, test)
+	}
+	toldByTests := len(failed) > 0 && failure.GetReason() == "TEST_FAILED"
+	if step.GetState() == trouvev1.StepState_STEP_STATE_FAILED && !toldByTests {
+		g.failure(step, failure)
+	}
+}
+
+// stepFacts says how a step wrote its target and why, and what came of it.
+func stepFacts(step *trouvev1.StepRun) []string {
+	var facts, counts []string
+	if mode := modeWord(step); mode != "" {
+		if step.GetType() == trouvev1.TrouveType_TROUVE_TYPE_VIEW {
+			mode = "view"
+		}
+		if reason := step.GetModeReason(); reason > trouvev1.ModeReason_MODE_REASON_CONFIGURED {
+			mode += " (" + reasonWord(step) + ")"
+		}
+		facts = append(facts, mode)
+	}
+	if step.RowsInserted != nil {
+		counts = append(counts, fmt.Sprintf("%d inserted", step.GetRowsInserted()))
+	}
+	if step.RowsUpdated != nil {
+		counts = append(counts, fmt.Sprintf("%d updated", step.GetRowsUpdated()))
+	}
+	if step.RowCount != nil {
+		counts = append(counts, Count(step.GetRowCount(), "row"))
+	}
+	if len(counts) > 0 {
+		facts = append(facts, strings.Join(counts, ", "))
+	}
+	if applied := step.GetAlreadyAppliedTime(); applied != nil {
+		facts = append(facts, "already applied at "+clock(applied))
+	}
+	if tests := step.GetTests(); len(tests) > 0 {
+		facts = append(facts, testsFact(tests))
+	}
+	return facts
+}
+
+func testsFact(tests []*trouvev1.TestResult) string {
+	failed := 0
+	for _, test := range tests {
+		if !test.GetPassed() {
+			failed++
+		}
+	}
+	if failed == 0 {
+		return Count(len(tests), "test") + " passed"
+	}
+	return fmt.Sprintf("%d of %s failed", failed, Count(len(tests), "test"))
+}
+
+func (g *Progress) testFailed(step *trouvev1.StepRun, test *trouvev1.TestResult) {
+	name := test.GetName()
+	if owner := test.GetTrouve(); owner != "" && owner != step.GetTrouve() {
+		name += " of " + owner
+	}
+	if test.GetError() != nil {
+		g.p.Linef("%stest %s could not run", margin, name)
+		g.failure(step, test.GetError())
+		return
+	}
+	g.p.Linef("%stest %s: %s  %s", margin, name, Count(test.GetFailingRows(), "failing row"), g.p.paint(faint, "query "+test.GetQueryId()))
+}
+
+func (g *Progress) failure(step *trouvev1.StepRun, failure *trouvev1.Failure) {
+	g.p.block(margin, failure.GetMessage())
+	g.p.Linef("%s%s", margin, g.p.paint(faint, Codes(failure)))
+	for _, link := range step.GetQueryUrls() {
+		if id := failure.GetQueryId(); id != "" && strings.Contains(link, id) {
+			g.p.Linef("%s%s", margin, link)
+		}
+	}
+}
+
+// Codes lists what identifies a failure: its reason, Snowflake's error number
+// and SQLSTATE, and the query.
+func Codes(failure *trouvev1.Failure) string {
+	var codes []string
+	if reason := failure.GetReason(); reason != "" {
+		codes = append(codes, reason)
+	}
+	if number := failure.GetErrorNumber(); number != 0 {
+		codes = append(codes, fmt.Sprintf("error %06d", number))
+	}
+	if state := failure.GetSqlState(); state != "" {
+		codes = append(codes, "SQLSTATE "+state)
+	}
+	if id := failure.GetQueryId(); id != "" {
+		codes = append(codes, "query "+id)
+	}
+	return strings.Join(codes, ", ")
+}
+
+func (g *Progress) notice(notice *trouvev1.Notice) {
+	label := g.p.paint(faint, "note")
+	if notice.GetWarning() {
+		label = g.p.paint(caution, "warning")
+	}
+	first, rest, _ := strings.Cut(notice.GetMessage(), "\n")
+	g.p.Linef("%s%s: %s", label.padded(len(margin)), notice.GetTrouve(), first)
+	g.p.block(margin, rest)
+}
+
+func (g *Progress) statement(result *trouvev1.StatementResult) {
+	g.p.Linef("%s%s  %s", g.p.paint(faint, word(result.GetKind(), "STATEMENT_KIND_")).padded(len(margin)), result.GetTrouve(),
+		g.p.paint(faint, duration(result.GetDuration().AsDuration())+", query "+result.GetQueryId()))
+	sql := result.GetSql()
+	if planned := g.steps[result.GetTrouve()].GetStatements(); sql == "" && result.Index != nil && int(result.GetIndex()) < len(planned) {
+		sql = planned[result.GetIndex()].GetSql()
+	}
+	g.p.block(margin, strings.ReplaceAll(sql, "\t", "    "))
+}
+
+func (g *Progress) runStarted(run *trouvev1.Run) {
+	attempt := ""
+	if run.GetAttempt() > 1 {
+		attempt = fmt.Sprintf(", attempt %d", run.GetAttempt())
+	}
+	steps := Count(run.GetSteps().GetTotal(), "step")
+	if done := run.GetSteps().GetSucceeded(); done > 0 {
+		steps += fmt.Sprintf(", %d done before", done)
+	}
+	g.p.Linef("Run %s%s: %s", g.p.paint(strong, run.GetRunId()), attempt, steps)
+}
+
+func (g *Progress) runFinished(run *trouvev1.Run, took string) {
+	if took != "" {
+		took = " in " + took
+	}
+	g.p.Linef("\nRun %s%s: %s.", g.p.state(State(run)), took, tally(run.GetSteps()))
+	if failure := run.GetError(); !slices.Contains([]string{"", "STEPS_FAILED", "CANCELLED"}, failure.GetReason()) {
+		g.p.block("", failure.GetMessage()+" ["+failure.GetReason()+"]")
+	}
+}

@@ -1,0 +1,135 @@
+package render
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+
+	"google.golang.org/grpc/status"
+
+	"github.com/trouve-sql/trouve/internal/rpcerr"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// Log prints what is not a command's result: its context, warnings and errors.
+type Log struct {
+	p    *Printer
+	json *slog.Logger // nil for text
+}
+
+// NewLog returns a Log that writes text, or a JSON object on each line.
+func NewLog(w io.Writer, json bool) *Log {
+	if json {
+		return &Log{json: slog.New(slog.NewJSONHandler(w, nil))}
+	}
+	return &Log{p: NewPrinter(w)}
+}
+
+// Infof prints a remark.
+func (l *Log) Infof(format string, args ...any) {
+	l.print(slog.LevelInfo, fmt.Sprintf(format, args...))
+}
+
+// Warnf prints a warning.
+func (l *Log) Warnf(format string, args ...any) {
+	l.print(slog.LevelWarn, fmt.Sprintf(format, args...))
+}
+
+// Error prints an error, or every mistake that it lists.
+func (l *Log) Error(err error) {
+	mistakes := rpcerr.Diagnostics(err)
+	for _, mistake := range mistakes {
+		l.diagnostic(slog.LevelError, mistake)
+	}
+	if len(mistakes) > 0 {
+		return
+	}
+	var attrs []any
+	if reason := rpcerr.Reason(err); reason != "" {
+		attrs = []any{"code", reason}
+	}
+	l.print(slog.LevelError, status.Convert(err).Message(), attrs...)
+}
+
+// Warnings prints warnings, but for those that [Log.Collisions] lays out.
+func (l *Log) Warnings(warnings []*trouvev1.Diagnostic) {
+	for _, warning := range warnings {
+		if warning.GetCode() != "ROUTING_COLLISION" {
+			l.diagnostic(slog.LevelWarn, warning)
+		}
+	}
+}
+
+// Collisions warns of Trouves that are routed to one target. The count is of
+// the Trouves involved.
+func (l *Log) Collisions(environment string, routing *trouvev1.Routing, collisions []*trouvev1.Collision) {
+	if len(collisions) == 0 {
+		return
+	}
+	var list strings.Builder
+	involved := 0
+	for _, collision := range collisions {
+		fmt.Fprintf(&list, "  %s\n", collision.GetTarget())
+		for _, trouve := range collision.GetTrouves() {
+			fmt.Fprintf(&list, "    ↳ %s\n", trouve)
+			involved++
+		}
+		list.WriteString("\n")
+	}
+	l.print(slog.LevelWarn, fmt.Sprintf(`routing %d collisions detected (env: %s, policy: %s)
+
+%s  Fix: rename a colliding Trouve, adjust the routing policy in
+  environments.yml, or use --select to exclude one from this run.
+
+`, involved, environment, Policy(routing), &list), "code", "ROUTING_COLLISION")
+}
+
+// Plan prints what someone should know before a plan runs: its warnings, its
+// collisions, and what it reads from outside its routing.
+func (l *Log) Plan(plan *trouvev1.Plan) {
+	l.Warnings(plan.GetWarnings())
+	l.Collisions(plan.GetEnvironment(), plan.GetRouting(), plan.GetCollisions())
+	if reads := plan.GetLogicalReads(); len(reads) > 0 {
+		l.Infof("Not selected, so read at their logical names (--upstreams routed reads the routed ones):\n  %s",
+			strings.Join(reads, "\n  "))
+	}
+}
+
+func (l *Log) diagnostic(level slog.Level, d *trouvev1.Diagnostic) {
+	if l.json != nil {
+		l.print(level, d.GetMessage(), "code", d.GetCode(), "fix", d.GetFix(), "trouve", d.GetTrouve(),
+			"file", d.GetFile(), "line", d.GetLine(), "column", d.GetColumn())
+		return
+	}
+	message := d.GetMessage()
+	if place := rpcerr.Place(d); place != "" {
+		message = place + ": " + message
+	}
+	if level == slog.LevelError {
+		message += " [" + d.GetCode() + "]"
+	}
+	if d.GetFix() != "" {
+		message += "\n  Fix: " + d.GetFix()
+	}
+	l.print(level, message)
+}
+
+func (l *Log) print(level slog.Level, message string, attrs ...any) {
+	if l.json != nil {
+		l.json.Log(context.Background(), level, strings.TrimSpace(message), attrs...)
+		return
+	}
+	first, rest, _ := strings.Cut(message, "\n")
+	switch level {
+	case slog.LevelError:
+		l.p.Linef("%s %s", l.p.paint(bad, "Error:"), first)
+	case slog.LevelWarn:
+		l.p.Linef("%s %s", l.p.paint(caution, "Warning:"), first)
+	default:
+		l.p.Linef("%s", l.p.paint(faint, first))
+	}
+	l.p.block("", rest)
+	_ = l.p.Flush() // there is nowhere left to report a failure
+}

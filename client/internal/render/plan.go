@@ -1,0 +1,70 @@
+package render
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/trouve-sql/trouve/client/internal/artifacts"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// Plan prints a row for each step, in the order of the plan.
+func (p *Printer) Plan(plan *trouvev1.Plan) {
+	rows := make([][]text, len(plan.GetSteps()))
+	tests := 0
+	for i, step := range plan.GetSteps() {
+		tests += len(step.GetTests())
+		rows[i] = []text{
+			text(strconv.Itoa(i + 1)), plain(routed(step.GetTrouve(), step.GetTarget())), plain(action(step)),
+			text(strconv.Itoa(len(step.GetTests()))), p.paint(faint, abridged(step.GetDependsOn())),
+		}
+	}
+	if len(rows) > 0 {
+		p.table([]column{{"#", true}, {"Trouve", false}, {"Build", false}, {"Tests", true}, {"After", false}}, rows)
+		p.Linef("")
+	}
+	p.Linef("Planned %s and %s as run %s.", Count(len(rows), "step"), Count(tests, "test"), plan.GetRunId())
+}
+
+func action(step *trouvev1.Step) string {
+	kind := kindWord(step.GetType(), step.GetIncremental().GetMode())
+	switch {
+	case len(step.GetStatements()) == 0:
+		return "tests only"
+	case step.GetIncremental().GetFullRefresh():
+		return kind + " (full refresh)"
+	default:
+		return kind
+	}
+}
+
+func abridged(names []string) string {
+	const shown = 3
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:shown], ", ") + " and " + strconv.Itoa(len(names)-shown) + " more"
+}
+
+// Script prints the statements of a plan as SQL, taking incremental steps as
+// incremental.
+func (p *Printer) Script(plan *trouvev1.Plan) {
+	p.Linef("-- Run %s in the environment %s.", plan.GetRunId(), plan.GetEnvironment())
+	p.Linef("-- Schemas and incremental tables must exist. There is no ledger: running this twice loads twice.")
+	for _, step := range plan.GetSteps() {
+		statements := artifacts.Statements(step)
+		if len(statements) == 0 {
+			continue
+		}
+		p.Linef("\n-- %s", routed(step.GetTrouve(), step.GetTarget()))
+		if step.GetRole() != "" {
+			p.Linef("-- role: %s", step.GetRole())
+		}
+		if step.GetWarehouse() != "" {
+			p.Linef("-- warehouse: %s", step.GetWarehouse())
+		}
+		for _, statement := range statements {
+			p.data(statement + ";\n")
+		}
+	}
+}

@@ -1,0 +1,2 @@
+type: source
+docs: The catalogue. `details` is JSON, with a category and a weight.
