@@ -86,15 +86,14 @@ func (c *Config) tlsConfig() (*tls.Config, error) {
 	config := &tls.Config{Certificates: []tls.Certificate{cert}, MinVersion: tls.VersionTLS12}
 	if c.ClientCAFile != "" {
 		config.ClientAuth = tls.RequireAndVerifyClientCert
-		if config.ClientCAs, err = LoadAuthorities(c.ClientCAFile); err != nil {
+		if config.ClientCAs, err = loadAuthorities(c.ClientCAFile); err != nil {
 			return nil, fmt.Errorf("load --tls-client-ca: %w", err)
 		}
 	}
 	return config, nil
 }
 
-// LoadAuthorities reads the certificates in a PEM file.
-func LoadAuthorities(path string) (*x509.CertPool, error) {
+func loadAuthorities(path string) (*x509.CertPool, error) {
 	pem, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
