@@ -58,6 +58,7 @@ func TestReferences(t *testing.T) {
 		{`select t.id from t left join x on t.id = x.id`, `select ^T.id from ~^T left join x on ^T.id = x.id`, "a.s.t"},
 		{`select (select t.id from x) from t`, `select (select ^T.id from x) from ~^T`, "a.s.t"},
 		{`select (select t.id from (select 1 id) t) from t`, `select (select t.id from (select 1 id) t) from ~^T`, "a.s.t"},
+		{`select (select t.id from values (1) as t(id)) from t`, `select (select t.id from values (1) as t(id)) from ~^T`, "a.s.t"},
 		{`select (select t.id from t u) from x as t`, `select (select t.id from ~^T u) from x as t`, "a.s.t"},
 		{`select t.id from t union select t.id from b.s.t`, `select ^T.id from ~^T union select t.id from b.s.t`, "a.s.t"},
 		{`select me.id from {{ this }}`, `select ^ME.id from ~^ME`, ""},

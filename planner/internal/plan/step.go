@@ -142,25 +142,47 @@ func (w *writer) writeLoad(step *trouvev1.Step, when trouvev1.When, rows string)
 }
 
 func (w *writer) writeTests() {
-	t, sampled := w.trouve, w.req.GetSample()
-	for _, test := range t.Tests {
-		if sampled && test.NeedsEveryRow() || !w.spend(0) {
-			continue
+	var shared *subject
+	for _, test := range w.trouve.Tests {
+		switch {
+		case !w.spend(0), w.req.GetSample() && test.NeedsEveryRow():
+		case test.Kind == spec.SQL:
+			w.writeTest(test, w.subquery(test.Query))
+		default:
+			if shared == nil {
+				shared = w.testedRows()
+			}
+			w.writeTest(test, shared)
 		}
-		source := test.Query
-		if sampled {
-			source = t.Sample
-		}
-		rows := w.target.String()
-		if source != nil {
-			rows = sqlgen.Subquery(w.render(source, &t.Report))
-		} else if sampled {
-			rows = sqlgen.Subquery(sqlgen.Sample(w.target))
-		}
-		planned := &trouvev1.PlannedTest{Name: test.Name, Trouve: t.String(), Sql: sqlgen.Test(test, rows)}
-		w.spend(len(planned.Sql))
-		w.out.tests = append(w.out.tests, draftTest{PlannedTest: planned, reads: w.Reads(source)})
 	}
+}
+
+// subject is what a test selects from.
+type subject struct {
+	sql   string
+	reads []int
+}
+
+// testedRows returns the Trouve's rows, or a sample of them.
+func (w *writer) testedRows() *subject {
+	switch {
+	case !w.req.GetSample():
+		return &subject{sql: w.target.String()}
+	case w.trouve.Sample == nil:
+		return &subject{sql: sqlgen.Subquery(sqlgen.Sample(w.target))}
+	default:
+		return w.subquery(w.trouve.Sample)
+	}
+}
+
+func (w *writer) subquery(q *query.Query) *subject {
+	return &subject{sql: sqlgen.Subquery(w.render(q, &w.trouve.Report)), reads: w.Reads(q)}
+}
+
+func (w *writer) writeTest(test spec.Test, rows *subject) {
+	planned := &trouvev1.PlannedTest{Name: test.Name, Trouve: w.trouve.String(), Sql: sqlgen.Test(test, rows.sql)}
+	w.spend(len(planned.Sql))
+	w.out.tests = append(w.out.tests, draftTest{PlannedTest: planned, reads: rows.reads})
 }
 
 func spellings(names []sqlname.Ident) []string {

@@ -28,7 +28,7 @@ type Project struct {
 	// Trouve.
 	Strangers [][]query.Read
 
-	nodes map[sqlname.Key]int // by names in upper case
+	nodes map[sqlname.Key]int
 }
 
 // Link parses and links Trouves. Its only error is that of ctx: findings go to
@@ -60,8 +60,8 @@ func Link(ctx context.Context, in []*trouvev1.Trouve) (*Project, error) {
 
 // Lookup returns the node of the Trouve with a logical name.
 func (p *Project) Lookup(name sqlname.Name) (int, bool) {
-	node, ok := p.nodes[upper(name)]
-	return node, ok && p.Trouves[node].Name.Key() == name.Key()
+	node, ok := p.nodes[name.Key()]
+	return node, ok
 }
 
 // Reads returns the nodes that a query reads, with repeats.
@@ -95,14 +95,15 @@ func upper(name sqlname.Name) sqlname.Key {
 // index refuses names that differ only in case, even in quotes: selectors, some
 // file systems and some accounts cannot tell them apart.
 func (p *Project) index() {
+	folded := make(map[sqlname.Key]int, len(p.Trouves))
 	for node, t := range p.Trouves {
 		if t.Name.Table.IsZero() {
 			continue
 		}
 		key := upper(t.Name)
-		first, taken := p.nodes[key]
+		first, taken := folded[key]
 		if !taken {
-			p.nodes[key] = node
+			folded[key], p.nodes[t.Name.Key()] = node, node
 			continue
 		}
 		other := p.Trouves[first]

@@ -65,6 +65,7 @@ type buffers struct {
 	code            []sqllex.Token // without white space and comments
 	starts          []int          // of each token of code, in the query's text
 	bytes           []byte
+	finder          refs.Finder
 }
 
 var pool = sync.Pool{New: func() any { return new(buffers) }}
@@ -72,6 +73,8 @@ var pool = sync.Pool{New: func() any { return new(buffers) }}
 func (c *compiler) at(offset int) diag.Place {
 	return diag.Place{Field: c.Field, Text: c.source, Offset: offset}
 }
+
+func (c *compiler) mayHaveMacros() bool { return strings.Contains(c.source, "{") }
 
 // expand returns the tokens of the source, with the macros expanded.
 func (c *compiler) expand() ([]sqllex.Token, bool) {
@@ -81,7 +84,7 @@ func (c *compiler) expand() ([]sqllex.Token, bool) {
 		c.report.Mistake(c.at(open.Offset), diag.InvalidSQL, open.Error(), "add "+open.Closer)
 		return nil, false
 	}
-	if !strings.Contains(c.source, "{") {
+	if !c.mayHaveMacros() {
 		return c.lexed, true
 	}
 	result := macro.Expand(c.expanded[:0], c.lexed, c.Incremental, c.Self)
@@ -114,21 +117,29 @@ func (c *compiler) layOut(tokens []sqllex.Token) string {
 		margin = "\n" + tokens[0].Text[strings.LastIndexByte(tokens[0].Text, '\n')+1:]
 	}
 
-	text, code, starts := c.bytes[:0], c.code[:0], c.starts[:0]
-	for _, t := range tokens {
+	// Most queries are a piece of their source, and need no copy.
+	verbatim := len(tokens) > 0 && len(margin) == 1 && !c.mayHaveMacros()
+	text, code, starts, length := c.bytes[:0], c.code[:0], c.starts[:0], 0
+	for i := range tokens {
+		t := &tokens[i]
 		if t.IsCode() {
-			code, starts = append(code, t), append(starts, len(text))
+			code, starts = append(code, *t), append(starts, length)
 		} else if t.Kind == sqllex.Space && len(margin) > 1 {
 			t.Text = strings.ReplaceAll(t.Text, margin, "\n")
 		}
-		text = append(text, t.Text...)
+		if length += len(t.Text); !verbatim {
+			text = append(text, t.Text...)
+		}
 	}
 	c.bytes, c.code, c.starts = text, code, starts
+	if verbatim {
+		return c.source[tokens[0].Offset:][:length]
+	}
 	return string(text)
 }
 
 func (c *compiler) holes() []hole {
-	found := refs.Find(c.code, c.Self)
+	found := c.finder.Find(c.code, c.Self)
 	holes := make([]hole, 0, len(found))
 	span := func(first, last int) hole {
 		return hole{start: c.starts[first], end: c.starts[last] + len(c.code[last].Text), offset: c.code[first].Offset}

@@ -28,8 +28,9 @@ type label struct {
 
 // resolveColumns finds the tables in dotted names. It runs last, since a SELECT
 // list comes before its FROM clause.
-func (f *finder) resolveColumns() {
-	labels := f.labels()
+func (f *Finder) resolveColumns() {
+	labels := map[label]item{}
+	f.label(labels)
 	for _, c := range f.columns {
 		if table, ok := f.qualifier(c, labels); ok {
 			parts := c.parts - 1
@@ -45,12 +46,11 @@ func (f *finder) resolveColumns() {
 	}
 }
 
-// labels indexes the items, unless every table has an alias.
-func (f *finder) labels() map[label]item {
+// label indexes the items, unless every table has an alias.
+func (f *Finder) label(labels map[label]item) {
 	if len(f.columns) == 0 || !slices.ContainsFunc(f.items, func(it item) bool { return it.isTable }) {
-		return nil
+		return
 	}
-	labels := map[label]item{}
 	for _, it := range f.items {
 		if !it.isTable {
 			labels[label{block: it.block, table: value(f.code[it.alias])}] = it
@@ -63,12 +63,11 @@ func (f *finder) labels() map[label]item {
 			labels[short] = it
 		}
 	}
-	return labels
 }
 
 // qualifier returns the table that t.column or schema.t.column belongs to.
-func (f *finder) qualifier(c column, labels map[label]item) (item, bool) {
-	if labels == nil || c.parts > 3 || f.at(c.first+2).Is(".") {
+func (f *Finder) qualifier(c column, labels map[label]item) (item, bool) {
+	if len(labels) == 0 || c.parts > 3 || f.is(c.first+2, ".") {
 		return item{}, false
 	}
 	wanted := label{block: c.block, table: value(f.code[c.first])}
@@ -85,9 +84,9 @@ func (f *finder) qualifier(c column, labels map[label]item) (item, bool) {
 }
 
 // thirdPart returns the token of the table in a name that starts with a database.
-func (f *finder) thirdPart(c column) (int, bool) {
+func (f *Finder) thirdPart(c column) (int, bool) {
 	last := c.first + 4
-	if f.at(c.first + 2).Is(".") {
+	if f.is(c.first+2, ".") {
 		last--
 	}
 	return last, c.parts >= 3 && f.at(last).IsName()

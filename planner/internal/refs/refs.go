@@ -33,8 +33,12 @@ type Ref struct {
 
 // Find returns the names in code, in order. The tokens must hold no white space
 // or comments. Short names are completed from the database and schema of self.
-func Find(code []sqllex.Token, self sqlname.Name) []Ref {
-	f := finder{code: code, self: self, blocks: []int{0}}
+// The result is valid until the next call.
+func (f *Finder) Find(code []sqllex.Token, self sqlname.Name) []Ref {
+	*f = Finder{
+		code: code, self: self, refs: f.refs[:0], outer: f.outer[:0],
+		blocks: append(f.blocks[:0], 0), items: f.items[:0], columns: f.columns[:0],
+	}
 	for i := 0; i < len(code); i++ {
 		switch {
 		case code[i].IsName():
@@ -50,10 +54,13 @@ func Find(code []sqllex.Token, self sqlname.Name) []Ref {
 	return f.refs
 }
 
-type finder struct {
-	code []sqllex.Token
-	self sqlname.Name
-	refs []Ref
+// Finder finds names, and keeps its memory from one query to the next. The zero
+// value is ready to use.
+type Finder struct {
+	code  []sqllex.Token
+	self  sqlname.Name
+	refs  []Ref
+	parts [3]sqlname.Ident // the memory of idents
 
 	scope                  // of the current token
 	outer   []scope        // around it
@@ -65,16 +72,21 @@ type finder struct {
 }
 
 // at returns a token, or the zero token beyond either end.
-func (f *finder) at(i int) sqllex.Token {
+func (f *Finder) at(i int) sqllex.Token {
 	if i < 0 || i >= len(f.code) {
 		return sqllex.Token{}
 	}
 	return f.code[i]
 }
 
+// is reports whether token i is the given punctuation.
+func (f *Finder) is(i int, punctuation string) bool {
+	return i >= 0 && i < len(f.code) && f.code[i].Text == punctuation && f.code[i].Kind == sqllex.Punct
+}
+
 // name reads the name or keyword that starts at token i, and returns its last
 // token.
-func (f *finder) name(i int) int {
+func (f *Finder) name(i int) int {
 	last, parts := f.path(i)
 	if f.inVariantPath(i) || parts == 1 && f.keyword(i) {
 		return last
@@ -87,30 +99,31 @@ func (f *finder) name(i int) int {
 
 	isTable := f.wantTable
 	f.wantTable = false
-	switch next := f.at(last + 1); {
-	case next.Is("(") && parts == 1:
+	if f.inFrom && parts == 1 && (f.is(i-1, ")") || f.at(i-1).Is("as")) {
+		f.items = append(f.items, item{block: f.block, alias: i})
+	}
+	switch called := f.is(last+1, "("); {
+	case called && parts == 1:
 		return f.call(i, isTable)
-	case next.Is("(") && !f.at(last+2).Is("+"): // a function, unless it is the outer join's (+)
+	case called && !f.is(last+2, "+"): // a function, unless it is the outer join's (+)
 	case isTable:
 		f.table(Ref{First: i, Last: last}, f.idents(i, last), last+1)
-	case next.Is("."): // t.* or t.$1
+	case f.is(last+1, "."): // t.* or t.$1
 		f.columns = append(f.columns, column{block: f.block, first: i, parts: parts + 1})
 	case parts > 1:
 		f.columns = append(f.columns, column{block: f.block, first: i, parts: parts})
-	case f.inFrom && (f.at(i-1).Is(")") || f.at(i-1).Is("as")):
-		f.items = append(f.items, item{block: f.block, alias: i})
 	}
 	return last
 }
 
 // path returns the last token of the dotted name that starts at token i, and
 // its number of parts. The missing schema of db..table counts as one.
-func (f *finder) path(i int) (last, parts int) {
-	for last, parts = i, 1; f.at(last + 1).Is("."); {
+func (f *Finder) path(i int) (last, parts int) {
+	for last, parts = i, 1; f.is(last+1, "."); {
 		switch {
 		case f.at(last + 2).IsName():
 			last, parts = last+2, parts+1
-		case parts == 1 && f.at(last+2).Is(".") && f.at(last+3).IsName():
+		case parts == 1 && f.is(last+2, ".") && f.at(last+3).IsName():
 			last, parts = last+3, 3
 		default:
 			return last, parts
@@ -121,14 +134,14 @@ func (f *finder) path(i int) (last, parts int) {
 
 // inVariantPath reports whether token i is a key, as in v:key or v[0].key. The
 // colon of an object constant follows a string.
-func (f *finder) inVariantPath(i int) bool {
-	before := f.at(i - 1)
-	return before.Is(".") || before.Is(":") && f.at(i-2).Kind != sqllex.String
+func (f *Finder) inVariantPath(i int) bool {
+	return f.is(i-1, ".") || f.is(i-1, ":") && f.at(i-2).Kind != sqllex.String
 }
 
-// idents returns the parts of a dotted name, or nil if one is not valid.
-func (f *finder) idents(first, last int) []sqlname.Ident {
-	parts := make([]sqlname.Ident, 0, 3)
+// idents returns the parts of a dotted name, or nil if one is not valid. They
+// are valid until the next call.
+func (f *Finder) idents(first, last int) []sqlname.Ident {
+	parts := f.parts[:0]
 	for i := first; i <= last; i++ {
 		text := f.code[i].Text
 		if text == "." {
@@ -148,9 +161,9 @@ func (f *finder) idents(first, last int) []sqlname.Ident {
 
 // call reads IDENTIFIER('name') or TABLE('name') at token i, and leaves any
 // other call alone. It returns the last token that it read.
-func (f *finder) call(i int, isTable bool) int {
+func (f *Finder) call(i int, isTable bool) int {
 	argument := f.at(i + 2)
-	if argument.Kind != sqllex.String || !f.at(i+3).Is(")") || !f.code[i].Is("identifier") && !f.code[i].Is("table") {
+	if argument.Kind != sqllex.String || !f.is(i+3, ")") || !f.code[i].Is("identifier") && !f.code[i].Is("table") {
 		return i
 	}
 	text := argument.StringValue()
@@ -161,14 +174,14 @@ func (f *finder) call(i int, isTable bool) int {
 	ref := Ref{First: i + 2, Last: i + 2, InString: true}
 	if isTable {
 		f.table(ref, parts, i+4)
-	} else if len(parts) == 3 && !f.at(i+4).Is("(") {
+	} else if len(parts) == 3 && !f.is(i+4, "(") {
 		f.add(ref, Mention, parts)
 	}
 	return i + 3
 }
 
 // table records a name in table position. Token next is where its alias would be.
-func (f *finder) table(ref Ref, parts []sqlname.Ident, next int) {
+func (f *Finder) table(ref Ref, parts []sqlname.Ident, next int) {
 	if len(parts) == 0 || len(parts) > 3 {
 		return
 	}
@@ -186,7 +199,7 @@ func (f *finder) table(ref Ref, parts []sqlname.Ident, next int) {
 	f.items = append(f.items, entry)
 }
 
-func (f *finder) add(ref Ref, role Role, parts []sqlname.Ident) {
+func (f *Finder) add(ref Ref, role Role, parts []sqlname.Ident) {
 	full := [3]sqlname.Ident{f.self.Database, f.self.Schema}
 	copy(full[3-len(parts):], parts)
 	ref.Name = sqlname.Name{Database: full[0], Schema: full[1], Table: full[2]}

@@ -19,7 +19,7 @@ type scope struct {
 	ctes      []string // declared here
 }
 
-func (f *finder) punctuation(text string) {
+func (f *Finder) punctuation(text string) {
 	joins := f.wantTable && !f.inValues
 	f.wantTable = false
 	switch text {
@@ -41,7 +41,7 @@ func (f *finder) punctuation(text string) {
 }
 
 // keyword obeys token i if it is a keyword that changes the scope.
-func (f *finder) keyword(i int) bool {
+func (f *Finder) keyword(i int) bool {
 	var buffer keywordBuffer
 	switch string(buffer.lower(f.code[i])) {
 	case "select":
@@ -82,7 +82,7 @@ func (f *finder) keyword(i int) bool {
 
 // isOperator reports whether the FROM at token i is part of IS DISTINCT FROM or
 // of NTH_VALUE(...) FROM FIRST.
-func (f *finder) isOperator(i int) bool {
+func (f *Finder) isOperator(i int) bool {
 	if f.at(i - 1).Is("distinct") {
 		return true
 	}
@@ -91,7 +91,7 @@ func (f *finder) isOperator(i int) bool {
 }
 
 // nameCTE starts the definition of a CTE.
-func (f *finder) nameCTE(name string) {
+func (f *Finder) nameCTE(name string) {
 	f.pending = name
 	if f.recursive {
 		f.declare(&f.scope)
@@ -99,7 +99,7 @@ func (f *finder) nameCTE(name string) {
 }
 
 // declare brings the CTE that s is reading, if any, into scope.
-func (f *finder) declare(s *scope) {
+func (f *Finder) declare(s *scope) {
 	if s.pending == "" {
 		return
 	}

@@ -103,16 +103,19 @@ func (m *matcher) union(ctx context.Context, field string, texts []string) []boo
 		addSeeds(up, s.up, nodes, len(marks))
 		addSeeds(down, s.down, nodes, len(marks))
 	}
-	for depth, seeds := range up {
-		m.graph.Reach(marks, seeds, depth)
-	}
+	spread(ctx, m.graph, up, marks)
 	if len(down) > 0 {
-		dependents := m.graph.Reverse()
-		for depth, seeds := range down {
-			dependents.Reach(marks, seeds, depth)
-		}
+		spread(ctx, m.graph.Reverse(), down, marks)
 	}
 	return marks
+}
+
+func spread(ctx context.Context, g graph.Graph, byDepth map[int][]int, marks []bool) {
+	for depth, seeds := range byDepth {
+		if ctx.Err() == nil {
+			g.Reach(marks, seeds, depth)
+		}
+	}
 }
 
 // addSeeds keeps each list within twice the size of the graph.

@@ -5,6 +5,7 @@ package typo
 import (
 	"hash/maphash"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -19,11 +20,13 @@ func Match(typed []string, known iter.Seq2[int, string]) map[string]int {
 	if len(typed) == 0 {
 		return nil
 	}
+	typed = slices.Compact(slices.Sorted(slices.Values(typed)))
+
 	// Two names are one slip apart if dropping at most a letter from each makes
 	// them equal.
 	seed := maphash.MakeSeed()
 	const unmatched = -1
-	nearest := map[uint64]int{}
+	nearest := make(map[uint64]int, 16*len(typed))
 	for _, name := range typed {
 		for variant := range variants(seed, name) {
 			nearest[variant] = unmatched
