@@ -44,11 +44,14 @@ type folder struct {
 	stray *reason // why nothing in it is loaded, if so
 }
 
-// discover returns dir's absolute path and, in order, the files under it that may
+// discover returns dir's real path and, in order, the files under it that may
 // define something.
 func discover(ctx context.Context, dir string) (root string, files []*file, err error) {
 	root, err = filepath.Abs(dir)
 	var entries []fs.DirEntry
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
 	if err == nil {
 		entries, err = os.ReadDir(root)
 	}

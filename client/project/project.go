@@ -38,6 +38,9 @@ type Options struct {
 	Environment *trouvev1.Environment
 	// Stderr receives what Python files print, on either stream. It may be nil.
 	Stderr io.Writer
+	// CacheDir keeps compiled Python files, which speeds up later loads. It is
+	// created if needed. If it is "", nothing is kept.
+	CacheDir string
 }
 
 // Project is the content of a project's folder.
@@ -48,8 +51,8 @@ type Project struct {
 	Warnings []*trouvev1.Diagnostic
 }
 
-// Load reads the project in dir, and writes nothing there. If the project has
-// Python files, Load runs them, so load only projects that you trust.
+// Load reads the project in dir. If it has Python files, Load runs them, so load
+// only projects that you trust.
 //
 // Mistakes come all together, in a gRPC status like the planner's: it has the
 // code INVALID_ARGUMENT and a [trouvev1.Diagnostics] detail.

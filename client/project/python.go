@@ -35,6 +35,7 @@ const (
 // pythonRequest is what python/trouve_loader reads.
 type pythonRequest struct {
 	Root        string          `json:"root"`
+	Cache       string          `json:"cache"`
 	Environment json.RawMessage `json:"environment"`
 	Files       []pythonFile    `json:"files"`
 }
@@ -57,7 +58,7 @@ func loadPython(ctx context.Context, root string, files []*file, o Options) erro
 	if len(scripts) == 0 {
 		return nil
 	}
-	request, err := newPythonRequest(root, files, o.Environment)
+	request, err := newPythonRequest(root, files, o)
 	if err != nil {
 		return fmt.Errorf("describe the project to Python: %w", err)
 	}
@@ -78,11 +79,11 @@ func loadPython(ctx context.Context, root string, files []*file, o Options) erro
 	return err
 }
 
-func newPythonRequest(root string, files []*file, environment *trouvev1.Environment) ([]byte, error) {
-	request, marshal := pythonRequest{Root: root}, protojson.MarshalOptions{UseProtoNames: true}.Marshal
+func newPythonRequest(root string, files []*file, o Options) ([]byte, error) {
+	request, marshal := pythonRequest{Root: root, Cache: o.CacheDir}, protojson.MarshalOptions{UseProtoNames: true}.Marshal
 	var err error
-	if environment != nil {
-		request.Environment, err = marshal(environment)
+	if o.Environment != nil {
+		request.Environment, err = marshal(o.Environment)
 	}
 	for _, f := range files {
 		if err != nil || !f.script && f.trouve == nil {

@@ -12,6 +12,9 @@ import clair
 from clair._model import FieldError, advice
 from trouve_loader.protocol import File, Finding, mistake
 
+_FOREIGN = {os.path.realpath(folder) for folder in (sys.prefix, sys.base_prefix)} | {sys.path[0]}
+"""Where Python, its packages and this program are. Any of them may lie inside a project."""
+
 
 class Explained(ImportError):
     """Fails each file that imports a broken one, with that one's mistake."""
@@ -22,11 +25,9 @@ class Explained(ImportError):
 
 
 def in_project(root: str, path: str) -> bool:
-    """Report whether a file is the project's own, and not from a virtual environment inside it."""
-    if not path.startswith(root + os.sep):
-        return False
-    rest = path[len(root) :]
-    return "site-packages" not in rest and f"{os.sep}." not in rest
+    """Report whether a file is the project's own."""
+    foreign = tuple(folder + os.sep for folder in _FOREIGN if folder.startswith(root + os.sep))
+    return path.startswith(root + os.sep) and not path.startswith(foreign)
 
 
 def explain(error: BaseException, root: str, file: File, cycle: Sequence[str] = ()) -> Finding:

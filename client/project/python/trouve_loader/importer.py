@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import importlib
 import os
@@ -15,6 +14,7 @@ from typing import NoReturn
 
 from clair import Trouve, _state
 from trouve_loader import errors, specs
+from trouve_loader.bytecode import Cache
 from trouve_loader.protocol import File, Finding, mistake
 
 MAX_NESTING = 40
@@ -33,13 +33,13 @@ def module_name(path: str) -> str:
 class Importer:
     """A finder and loader for sys.meta_path, for one evaluation."""
 
-    def __init__(self, root: str, files: Sequence[File]) -> None:
-        self._root = root
+    def __init__(self, root: str, files: Sequence[File], cache: Cache) -> None:
+        self._root, self._cache = root, cache
         # A Python file hides a YAML file of the same name.
         ordered = sorted(files, key=lambda file: file.spec is None)
         self._files = {module_name(file.path.rpartition(".")[0]): file for file in ordered}
-        self.grafted = {""}
-        """The installed modules that a folder adds to."""
+        self._preloaded = set(sys.modules)
+        self._grafted = {""}  # the installed modules that a folder adds to
         self._packages: dict[str, str] = {}
         self._running: list[str] = []
         self._failures: dict[str, Finding] = {}
@@ -52,24 +52,21 @@ class Importer:
             name, path = module_name(folder), os.path.join(self._root, *folder.split("/"))
             init = os.path.join(path, "__init__.py")
             has_code = os.path.isfile(init) and os.path.getsize(init) > 0
-            if not has_code and name.rpartition(".")[0] in self.grafted and _graft(name, path):
-                self.grafted.add(name)
+            if not has_code and name.rpartition(".")[0] in self._grafted and _graft(name, path):
+                self._grafted.add(name)
             elif not has_code:
                 self._packages[name] = path
         sys.path.insert(0, self._root)
         sys.meta_path.insert(0, self)
 
     def uninstall(self, also: set[str]) -> None:
-        """Forget the project's modules, and the top-level packages in `also`."""
+        """Forget the project's modules, and the top-level packages in `also` that it brought in."""
         sys.meta_path.remove(self)
         sys.path[:] = [path for path in sys.path if path != self._root]
-        for name, module in list(sys.modules.items()):
-            path = getattr(module, "__dict__", {}).get("__file__") or ""
-            if (
-                name in self._packages
-                or name.partition(".")[0] in also
-                or errors.in_project(self._root, path)
-            ):
+        also = also - self._preloaded - self._grafted
+        for name in sys.modules.keys() - self._preloaded:
+            path = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
+            if name in self._packages or name.partition(".")[0] in also or errors.in_project(self._root, path):
                 del sys.modules[name]
                 parent, _, child = name.rpartition(".")
                 getattr(sys.modules.get(parent), "__dict__", {}).pop(child, None)
@@ -81,9 +78,10 @@ class Importer:
             try:
                 module = sys.modules.get(wanted[-1]) or importlib.import_module(wanted[-1])
             except _TooDeep as deep:
-                if deep.args[0] in wanted:
-                    return mistake(self._files[deep.args[0]].path, "this file is in an import cycle")
-                wanted.append(deep.args[0])
+                name = deep.args[0]
+                if name in wanted:
+                    self._failures[name] = mistake(self._files[name].path, "this file is in an import cycle")
+                wanted.append(name)
                 continue
             except (Exception, SystemExit) as error:
                 if len(wanted) == 1:
@@ -115,7 +113,7 @@ class Importer:
         self._running.append(name)
         try:
             if file.spec is None:
-                _execute(module, path)
+                _execute(module, path, self._cache)
             else:
                 module.__dict__["trouve"] = specs.from_spec(file.spec)
         except (Exception, SystemExit) as error:
@@ -159,11 +157,10 @@ def _graft(name: str, path: str) -> bool:
     return True
 
 
-def _execute(module: ModuleType, path: str) -> None:
+def _execute(module: ModuleType, path: str, cache: Cache) -> None:
     with open(path, "rb", buffering=0) as stream:
         data = stream.readall()
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    code = compile(data.decode("utf-16") if wide else data, path, "exec", dont_inherit=True)
+    code = cache.compile(path, data)
     if b"df_fn" in data and "pandas" not in sys.modules and find_spec("pandas") is None:
         with _pandas_for_annotations():
             exec(code, module.__dict__)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import gc
 import json
 import os
-import sys
 from collections.abc import Sequence
 from types import ModuleType
 
@@ -14,6 +13,7 @@ from clair import Trouve, _state
 from clair.environment import Environment
 from clair.trouves.config import Defaults
 from trouve_loader import errors, specs
+from trouve_loader.bytecode import Cache
 from trouve_loader.importer import Importer
 from trouve_loader.protocol import File, Finding, Json, mistake, reply_line, warning
 
@@ -26,11 +26,13 @@ def main(request_path: str, reply_path: str) -> None:
     files = [File(file["path"], file["name"], file.get("spec")) for file in request["files"]]
     clair.env = _environment(request["environment"]) if request["environment"] else None
 
-    results = _evaluate(request["root"], files, "full_refresh")
+    root, cache = request["root"], Cache(request["cache"])
+    results = _evaluate(root, files, cache, "full_refresh")
     failed = any(finding.kind == "mistake" for findings in results for finding in findings)
     if _state.current.run_mode_readers and not failed:
         paths = [file.path for file in files if file.spec is None]
-        results = list(map(_merge, paths, results, _evaluate(request["root"], files, "incremental")))
+        results = list(map(_merge, paths, results, _evaluate(root, files, cache, "incremental")))
+    cache.save()
 
     with open(reply_path, "w", encoding="utf-8", errors="surrogatepass", newline="\n") as stream:
         stream.writelines(map(reply_line, results))
@@ -45,16 +47,15 @@ def _environment(spec: Json) -> Environment:
     return Environment(name=spec.get("name", ""), vars=spec.get("vars", {}), **fields)
 
 
-def _evaluate(root: str, files: Sequence[File], run_mode: str) -> list[list[Finding]]:
+def _evaluate(root: str, files: Sequence[File], cache: Cache, run_mode: str) -> list[list[Finding]]:
     """Run every Python file, and return what each yields."""
     evaluation = _state.current = _state.Evaluation(run_mode)
-    preloaded = set(sys.modules)
-    importer = Importer(root, files)
+    importer = Importer(root, files, cache)
     importer.install()
     loaded = [(file, importer.load(file)) for file in files if file.spec is None]
     results = [[got] if isinstance(got, Finding) else _inspect(root, file, got) for file, got in loaded]
     if evaluation.run_mode_readers:
-        importer.uninstall(also=evaluation.run_mode_readers - preloaded - importer.grafted)
+        importer.uninstall(also=evaluation.run_mode_readers)
     return results
 
 

@@ -1,0 +1,4 @@
+/*---
+incremental: {update_key: id}
+---*/
+select id, email from shop.raw.users

@@ -1,0 +1,3 @@
+from _reports import loans_by
+
+trouve = loans_by("genre")
