@@ -6,7 +6,7 @@ import copy
 from collections.abc import Iterable, Mapping
 from enum import Enum
 from functools import partial
-from typing import TYPE_CHECKING, Any, Callable, ClassVar
+from typing import TYPE_CHECKING, Any, Callable, ClassVar, TypeVar, cast
 
 if TYPE_CHECKING:
     from typing_extensions import Self, dataclass_transform
@@ -16,6 +16,7 @@ else:
         return lambda cls: cls
 
 
+T = TypeVar("T")
 Reader = Callable[[Any], Any]
 """Converts the value of a field, or raises ValueError with the end of a sentence about it."""
 
@@ -76,8 +77,10 @@ def optional(read: Reader) -> Reader:
 
 
 def list_of(read: Reader) -> Reader:
-    def read_list(value: Any) -> list[Any]:
-        if type(value) is not list and (isinstance(value, (str, Mapping)) or not isinstance(value, Iterable)):
+    def read_list(value: object) -> list[Any]:
+        if type(value) is list:
+            return list(map(read, value))
+        if isinstance(value, (str, Mapping)) or not isinstance(value, Iterable):
             raise ValueError(f"must be a list, not {type(value).__name__}")
         # A set has no order of its own, and plans must not change from run to run.
         return list(map(read, sorted(value) if isinstance(value, (set, frozenset)) else value))
@@ -100,9 +103,9 @@ class _Factory(partial[Any]):
     """Marks the default that fresh declares."""
 
 
-def fresh(factory: Callable[[], object]) -> Any:
+def fresh(factory: Callable[[], T]) -> T:
     """Declare a default that each instance makes for itself."""
-    return _Factory(factory)
+    return cast("T", _Factory(factory))
 
 
 @dataclass_transform(kw_only_default=True)
@@ -131,7 +134,7 @@ class Model:
             else:
                 cls._defaults[name] = read(default)
 
-    def __init__(self, /, *positional: object, **values: Any) -> None:
+    def __init__(self, /, *positional: object, **values: object) -> None:
         if positional:
             raise FieldError(f"{type(self).__name__} takes keywords only: {', '.join(self._readers)}")
         fields, readers = self.__dict__, self._readers
@@ -146,7 +149,7 @@ class Model:
         self._check()
         self.model_post_init(None)
 
-    def model_post_init(self, context: Any, /) -> None:
+    def model_post_init(self, context: object, /) -> None:
         """Run after construction, for subclasses to override."""
 
     def __setattr__(self, name: str, value: object) -> None:

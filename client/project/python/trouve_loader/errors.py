@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import clair
 from clair._model import FieldError, advice
+
 from trouve_loader.protocol import File, Finding, mistake
 
 _FOREIGN = {os.path.realpath(folder) for folder in (sys.prefix, sys.base_prefix)} | {sys.path[0]}
@@ -56,11 +57,7 @@ def _describe(error: BaseException) -> tuple[str, str]:
         return "the file calls exit()", "start its name with _ if it is a script"
     if isinstance(error, ModuleNotFoundError):
         return f"{kind}: {error}", f"check the name, or install the package for {sys.executable}"
-    if (
-        isinstance(error, ImportError)
-        and error.name == "clair"
-        and (name := re.search(r"'(\w+)'", str(error)))
-    ):
+    if isinstance(error, ImportError) and error.name == "clair" and (name := re.search(r"'(\w+)'", str(error))):
         return f"clair has no {name[1]}", advice(name[1], [*clair.__all__, "env", "run_mode"])
     return f"{kind}: {error}", ""
 

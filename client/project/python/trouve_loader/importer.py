@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from clair import Trouve, _state
+
 from trouve_loader import errors, specs
 from trouve_loader.bytecode import Cache
 from trouve_loader.protocol import File, Finding, mistake

@@ -12,6 +12,7 @@ import clair
 from clair import Trouve, _state
 from clair.environment import Environment
 from clair.trouves.config import Defaults
+
 from trouve_loader import errors, specs
 from trouve_loader.bytecode import Cache
 from trouve_loader.importer import Importer

@@ -9,6 +9,7 @@ from clair import Column, RunConfig, Test, TestSql, Trouve, _state
 from clair.trouves.config import Defaults
 from clair.trouves.test import KINDS, read_test
 from clair.trouves.trouve import Compiled, ExecutionType
+
 from trouve_loader.protocol import File, Json
 
 _PLACEHOLDER = re.compile(_state.PLACEHOLDER.format(r"(this|\d+)"), re.IGNORECASE)
