@@ -1,0 +1,181 @@
+// Package schedule decides which step of a run starts next.
+//
+// It is a pure state machine, with no clock, goroutine or I/O, so that it can
+// also run inside a Temporal workflow, where code must be deterministic.
+package schedule
+
+import "container/heap"
+
+// Node is a step, identified by its position. It refers only to earlier ones.
+type Node struct {
+	Needs  []int  `json:"n,omitempty"` // the steps that must succeed first
+	After  []int  `json:"a,omitempty"` // the steps that must end first, well or badly
+	Cost   int64  `json:"c,omitempty"` // how long it is likely to take, in any unit; 0 if unknown
+	Status Status `json:"s,omitempty"` // where it stands when scheduling begins
+}
+
+// Status is where a step stands.
+type Status uint8
+
+// The statuses of a step.
+const (
+	Pending Status = iota
+	Started        // by a scheduler that is gone; it is started again before any other
+	Succeeded
+	Failed // or skipped, or cancelled
+)
+
+// Scheduler hands out steps whose dependencies are met, those with the longest
+// path ahead of them first.
+type Scheduler struct {
+	steps   []step
+	ready   queue
+	free    int // threads
+	threads int
+	halted  bool
+}
+
+type step struct {
+	dependents, followers []int // the reverse of Needs and After
+	waits                 int   // for how many steps
+	rank                  int64 // the cost of the longest path that starts here
+	resumed               bool  // its status was Started
+	taken                 bool  // it will not be queued (again)
+	released, ended       bool
+}
+
+// New returns a scheduler that keeps at most threads steps in flight.
+func New(nodes []Node, threads int) *Scheduler {
+	s := &Scheduler{steps: make([]step, len(nodes)), free: threads, threads: threads}
+	s.ready.steps = s.steps
+	usual := usualCost(nodes)
+	for i := len(nodes) - 1; i >= 0; i-- {
+		node, st := nodes[i], &s.steps[i]
+		st.waits = len(node.Needs) + len(node.After)
+		st.resumed, st.taken = node.Status == Started, node.Status != Pending
+		if st.rank += node.Cost; node.Cost == 0 {
+			st.rank += usual
+		}
+		for _, need := range node.Needs {
+			s.steps[need].dependents = append(s.steps[need].dependents, i)
+			s.steps[need].rank = max(s.steps[need].rank, st.rank)
+		}
+		for _, earlier := range node.After {
+			s.steps[earlier].followers = append(s.steps[earlier].followers, i)
+			s.steps[earlier].rank = max(s.steps[earlier].rank, st.rank)
+		}
+	}
+
+	for i, node := range nodes {
+		switch node.Status {
+		case Pending:
+			s.offer(i)
+		case Started:
+			heap.Push(&s.ready, i)
+		case Succeeded, Failed:
+			s.end(i, node.Status == Succeeded)
+		}
+	}
+	return s
+}
+
+// usualCost returns the mean of the known costs, or 1.
+func usualCost(nodes []Node) int64 {
+	var sum, known int64
+	for _, node := range nodes {
+		if node.Cost > 0 {
+			sum, known = sum+node.Cost, known+1
+		}
+	}
+	return max(sum/max(known, 1), 1)
+}
+
+// Next returns a step to start now, if one is ready and a thread is free.
+func (s *Scheduler) Next() (position int, ok bool) {
+	if s.halted || s.free == 0 || s.ready.Len() == 0 {
+		return 0, false
+	}
+	s.free--
+	position = s.ready.positions[0]
+	heap.Pop(&s.ready)
+	return position, true
+}
+
+// Awaited reports whether any step needs the given one.
+func (s *Scheduler) Awaited(position int) bool { return len(s.steps[position].dependents) > 0 }
+
+// Release lets the dependents of a step in flight start, because all that is
+// left of it is tidying up. The step keeps its thread.
+func (s *Scheduler) Release(position int) {
+	if position >= len(s.steps) {
+		return // late news of a schedule that is over
+	}
+	if st := &s.steps[position]; !st.released && !st.ended {
+		st.released = true
+		s.unblock(st.dependents)
+	}
+}
+
+// Finish ends a step that Next handed out. If it did not succeed, none of its
+// descendants will start.
+func (s *Scheduler) Finish(position int, succeeded bool) {
+	s.free++
+	s.end(position, succeeded)
+}
+
+// Halt makes Next hand out nothing more.
+func (s *Scheduler) Halt() { s.halted = true }
+
+// Busy reports whether any step is in flight. If none is, and Next has nothing,
+// the schedule is over.
+func (s *Scheduler) Busy() bool { return s.free < s.threads }
+
+func (s *Scheduler) end(position int, succeeded bool) {
+	if succeeded {
+		s.Release(position)
+	}
+	for stack := []int{position}; len(stack) > 0; {
+		st := &s.steps[stack[len(stack)-1]]
+		stack = stack[:len(stack)-1]
+		if st.ended {
+			continue
+		}
+		st.ended = true
+		s.unblock(st.followers)
+		for _, dependent := range st.dependents {
+			if !succeeded && !s.steps[dependent].taken {
+				s.steps[dependent].taken = true
+				stack = append(stack, dependent)
+			}
+		}
+	}
+}
+
+func (s *Scheduler) unblock(positions []int) {
+	for _, i := range positions {
+		s.steps[i].waits--
+		s.offer(i)
+	}
+}
+
+func (s *Scheduler) offer(position int) {
+	if st := &s.steps[position]; st.waits == 0 && !st.taken {
+		st.taken = true
+		heap.Push(&s.ready, position)
+	}
+}
+
+// Descendants returns the steps that need the given one, directly or not.
+func Descendants(nodes []Node, position int) []int {
+	var found []int
+	doomed := make([]bool, len(nodes))
+	doomed[position] = true
+	for i := position + 1; i < len(nodes); i++ {
+		for _, need := range nodes[i].Needs {
+			if doomed[need] && !doomed[i] {
+				doomed[i], found = true, append(found, i)
+			}
+		}
+	}
+	return found
+}
