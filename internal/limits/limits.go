@@ -2,6 +2,8 @@
 // limits lists the same figures.
 package limits
 
+import "time"
+
 const (
 	// Trouves is the most Trouves in a request, and the most steps in a plan.
 	Trouves = 100_000
@@ -21,4 +23,20 @@ const (
 	RunIDLength = 200
 	// Threads is the most steps of one run that may be in flight.
 	Threads = 256
+	// Labels is the most labels on a run, and LabelBytes their greatest total size.
+	Labels, LabelBytes = 16, 1000
+)
+
+// The defaults of the limits that an executor's flags can change.
+const (
+	// Runs is the most runs that a store may have running.
+	Runs = 100
+	// Watchers is the most event streams on one executor.
+	Watchers = 1000
+	// Retention is how long a run is kept after it ends.
+	Retention = 30 * 24 * time.Hour
+	// LeaseWait is how long a step waits for another run to finish with its target.
+	LeaseWait = time.Hour
+	// Drain is how long a stopping executor waits for its steps.
+	Drain = 30 * time.Second
 )

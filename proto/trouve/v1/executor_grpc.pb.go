@@ -54,7 +54,8 @@ type ExecutorServiceClient interface {
 	//
 	// The run id is the idempotency key. The same plan again joins the same run,
 	// for as long as the store keeps it (30 days by default); after that the
-	// ledger still keeps an incremental load from being applied twice.
+	// ledger still keeps an incremental load from being applied twice. Joining an
+	// interrupted run retries it.
 	//
 	//   - `ALREADY_EXISTS`, reason `RUN_ID_REUSED`: the id belongs to another plan.
 	//   - `INVALID_ARGUMENT`: the plan is malformed, or of a later format.
@@ -249,7 +250,8 @@ type ExecutorServiceServer interface {
 	//
 	// The run id is the idempotency key. The same plan again joins the same run,
 	// for as long as the store keeps it (30 days by default); after that the
-	// ledger still keeps an incremental load from being applied twice.
+	// ledger still keeps an incremental load from being applied twice. Joining an
+	// interrupted run retries it.
 	//
 	//   - `ALREADY_EXISTS`, reason `RUN_ID_REUSED`: the id belongs to another plan.
 	//   - `INVALID_ARGUMENT`: the plan is malformed, or of a later format.

@@ -739,6 +739,7 @@ type Failure struct {
 	// - `TARGET_BUSY`: other loads held the target for too long.
 	// - `SUPERSEDED`: a later run wrote the target after this one began to.
 	// - `RUN_ID_REUSED`: the ledger has this run id, for other SQL.
+	// - `LEDGER_DAMAGED`: the ledger's rows have been changed from outside.
 	// - `UPSTREAM_FAILED`: the step was skipped.
 	// - `INTERNAL`: a fault in the executor.
 	//

@@ -1,0 +1,121 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/trouve-sql/trouve/executor/internal/plan"
+	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/auth"
+	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/rpcerr"
+	"github.com/trouve-sql/trouve/internal/sqlname"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// GetEnvironment implements [trouvev1.ExecutorServiceServer].
+func (s *Service) GetEnvironment(ctx context.Context, request *trouvev1.GetEnvironmentRequest) (*trouvev1.GetEnvironmentResponse, error) {
+	environment, err := s.environment(ctx, request.GetName())
+	if err != nil {
+		return nil, err
+	}
+	return &trouvev1.GetEnvironmentResponse{Environment: environment.Proto()}, nil
+}
+
+func allow(ctx context.Context, environment string) error {
+	if !auth.Allows(ctx, environment) {
+		return rpcerr.New(codes.PermissionDenied, "OUT_OF_SCOPE", "the token does not cover that environment")
+	}
+	return nil
+}
+
+// environment returns an environment that the caller may use; the default one
+// for "". Others stay unknown to the caller, even by name.
+func (s *Service) environment(ctx context.Context, name string) (*envfile.Environment, error) {
+	environment, err := s.environments.Environment(name)
+	if err == nil {
+		name = environment.Name
+	}
+	if err := allow(ctx, name); err != nil {
+		return nil, err
+	}
+	if !errors.Is(err, envfile.ErrNotFound) {
+		return environment, err
+	}
+	if _, limited := auth.Scope(ctx); limited {
+		return nil, rpcerr.New(codes.NotFound, "ENVIRONMENT_NOT_FOUND", "this executor has no environment %q", name)
+	}
+	return nil, rpcerr.New(codes.NotFound, "ENVIRONMENT_NOT_FOUND", "%s", status.Convert(err).Message())
+}
+
+// head returns a run that the caller may see.
+func (s *Service) head(ctx context.Context, runID string) (store.Head, error) {
+	if runID == "" || strings.ContainsRune(runID, 0) {
+		return store.Head{}, rpcerr.InvalidField("run_id", "a run id is required")
+	}
+	head, err := s.store.Head(ctx, runID)
+	if errors.Is(err, store.ErrNotFound) {
+		return head, rpcerr.New(codes.NotFound, "RUN_NOT_FOUND", "there is no run %q; list the runs to see which are kept", runID)
+	} else if err != nil {
+		return head, s.status(err)
+	}
+	return head, allow(ctx, head.Environment)
+}
+
+// filter returns a filter for one environment or, for "", all that the caller may see.
+func filter(ctx context.Context, environment string) (store.Filter, error) {
+	if environment != "" {
+		return store.Filter{Environments: []string{environment}}, allow(ctx, environment)
+	}
+	if scope, limited := auth.Scope(ctx); limited {
+		return store.Filter{Environments: append([]string{}, scope...)}, nil
+	}
+	return store.Filter{}, nil
+}
+
+// checkPlan makes sure that a plan is well formed, that the caller may use its
+// environment, and that it was made for that environment as this executor has it.
+func (s *Service) checkPlan(ctx context.Context, given *trouvev1.Plan) (*plan.Plan, *envfile.Environment, error) {
+	checked, err := plan.Check(given)
+	if err != nil {
+		return nil, nil, err
+	}
+	environment, err := s.environment(ctx, given.GetEnvironment())
+	if err != nil {
+		return nil, nil, err
+	}
+
+	differs, ours := "", environment.Proto()
+	if ours.GetRouting() != nil && !slices.Equal(routingKey(ours.GetRouting()), routingKey(given.GetRouting())) {
+		differs = "routing"
+	} else if fold(ours.GetLedgerSchema()) != fold(given.GetLedgerSchema()) {
+		differs = "ledger_schema"
+	}
+	if differs != "" {
+		return nil, nil, rpcerr.New(codes.FailedPrecondition, "ENVIRONMENT_MISMATCH",
+			"the plan's %s is not that of environment %s; plan again with the environment that GetEnvironment returns", differs, environment.Name)
+	}
+	return checked, environment, nil
+}
+
+// routingKey is equal for two policies that route alike.
+func routingKey(r *trouvev1.Routing) []string {
+	return []string{
+		fold(r.GetDatabaseOverride().GetDatabaseName()),
+		fold(r.GetSchemaIsolation().GetDatabaseName()),
+		fold(r.GetSchemaIsolation().GetSchemaName()),
+	}
+}
+
+// fold returns a name as Snowflake compares it.
+func fold(name string) string {
+	if ident, err := sqlname.ParseIdent(name); err == nil {
+		return ident.Value()
+	}
+	return name
+}

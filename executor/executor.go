@@ -1,0 +1,198 @@
+// Package executor is the ExecutorService: it runs plans on Snowflake, applies
+// each load exactly once, and keeps runs for any client to rejoin.
+//
+// The comments in the proto files describe its calls.
+package executor
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/trouve-sql/trouve/executor/internal/engine"
+	"github.com/trouve-sql/trouve/executor/internal/feed"
+	"github.com/trouve-sql/trouve/executor/internal/runner"
+	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/limits"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// Config configures a [Service]. A field that is left zero takes its default.
+type Config struct {
+	// Environments is the path of the environments file. Without one, there is
+	// only the built-in environment "local".
+	Environments string
+	// StateDir holds that environment's sandbox, and the default store.
+	StateDir string
+	// Store is the path of a SQLite file, or a postgres:// URL.
+	Store string
+	// Temporal makes this executor one of a cluster. It needs PostgreSQL, as
+	// PostgreSQL needs it.
+	Temporal *TemporalConfig
+	// Sandbox returns the host:port at which a sandbox folder is served. By
+	// default, another process must be serving it.
+	Sandbox func(ctx context.Context, dir string) (addr string, err error)
+	// Resume takes up the runs that an earlier executor with this setting left
+	// unfinished in a SQLite store.
+	Resume bool
+	// Interactive says that someone is there to log in through a browser.
+	Interactive bool
+
+	// Retention is how long a run is kept after it ends: 30 days by default.
+	Retention time.Duration
+	// LeaseWait is how long a step waits for another run to finish with its
+	// target: an hour by default.
+	LeaseWait time.Duration
+	// Drain is how long Close waits for steps in flight: 30 seconds by default.
+	Drain time.Duration
+
+	// MaxSteps is the most steps in flight on this executor: 256 by default.
+	MaxSteps int
+	// MaxRuns is the most runs that the store may have running: 100 by default.
+	MaxRuns int
+	// MaxWatchers is the most event streams on this executor: 1000 by default.
+	MaxWatchers int
+
+	// Logger gets the service's log. By default there is none.
+	Logger *slog.Logger
+}
+
+// TemporalConfig says how to reach Temporal.
+type TemporalConfig struct {
+	// Address is the host:port of its frontend.
+	Address string
+	// Namespace is "default" by default.
+	Namespace string
+	// TaskQueue is "trouve" by default. Executors share one if and only if they
+	// share a store.
+	TaskQueue string
+	// APIKey, if set, authenticates the executor.
+	APIKey string
+	// TLS, if set, encrypts the connection.
+	TLS *tls.Config
+}
+
+func (c *Config) setDefaults() {
+	c.Store = cmp.Or(c.Store, filepath.Join(c.StateDir, "runs.db"))
+	c.Retention = cmp.Or(c.Retention, limits.Retention)
+	c.LeaseWait = cmp.Or(c.LeaseWait, limits.LeaseWait)
+	c.Drain = cmp.Or(c.Drain, limits.Drain)
+	c.MaxSteps = cmp.Or(c.MaxSteps, limits.Threads)
+	c.MaxRuns = cmp.Or(c.MaxRuns, limits.Runs)
+	c.MaxWatchers = cmp.Or(c.MaxWatchers, limits.Watchers)
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+}
+
+func (c *Config) check() error {
+	switch postgres := store.IsPostgres(c.Store); {
+	case postgres && c.Temporal == nil:
+		return errors.New("a PostgreSQL store needs Temporal, to hand the runs of a lost executor to another; add --temporal")
+	case !postgres && c.Temporal != nil:
+		return errors.New("executors on Temporal need a store that they share; add --store postgres://HOST/DATABASE")
+	case min(c.Retention, c.LeaseWait, c.Drain) < 0, min(c.MaxSteps, c.MaxRuns, c.MaxWatchers) < 0:
+		return errors.New("durations and limits cannot be negative")
+	default:
+		return nil
+	}
+}
+
+// Service implements [trouvev1.ExecutorServiceServer].
+type Service struct {
+	trouvev1.UnimplementedExecutorServiceServer
+
+	config       Config
+	environments *envfile.File
+	store        *store.Store
+	runner       *runner.Runner
+	engine       engine.Engine
+	watchers     *feed.Hub
+
+	lifetime context.Context // ends when Close begins
+	end      context.CancelFunc
+	chores   sync.WaitGroup
+	close    func() error
+}
+
+// Open starts a service. The context bounds the start only.
+func Open(ctx context.Context, c Config) (*Service, error) {
+	c.setDefaults()
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	environments, err := envfile.Load(c.Environments, c.StateDir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{config: c, environments: environments, watchers: feed.NewHub(c.MaxWatchers)}
+	s.store, err = store.Open(ctx, store.Config{
+		Location: c.Store, Resumable: c.Resume, MaxRuns: c.MaxRuns, LeaseTTL: runner.LeaseTTL, Changed: s.watchers.Changed,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := s.startEngine(ctx); err != nil {
+		return nil, errors.Join(err, s.store.Close())
+	}
+
+	s.lifetime, s.end = context.WithCancel(context.Background())
+	s.close = sync.OnceValue(s.shutDown)
+	s.every(reconcileInterval, "could not start runs", s.reconcile)
+	s.every(pruneInterval, "could not prune old runs", s.prune)
+	return s, nil
+}
+
+func (s *Service) startEngine(ctx context.Context) (err error) {
+	c := s.config
+	if c.Resume {
+		if err := s.store.Resume(ctx); err != nil {
+			return fmt.Errorf("resuming runs: %w", err)
+		}
+	}
+	s.runner, err = runner.New(runner.Config{
+		Store: s.store, Environments: s.environments, Sandbox: c.Sandbox, Interactive: c.Interactive, LeaseWait: c.LeaseWait, Logger: c.Logger,
+	})
+	if err != nil {
+		return err
+	}
+
+	bounds := engine.Limits{MaxSteps: c.MaxSteps, Drain: c.Drain}
+	if c.Temporal == nil {
+		s.engine = engine.NewLocal(s.runner, bounds, c.Logger)
+		return nil
+	}
+	temporal := engine.TemporalConfig(*c.Temporal)
+	temporal.Namespace, temporal.TaskQueue = cmp.Or(temporal.Namespace, "default"), cmp.Or(temporal.TaskQueue, "trouve")
+	s.engine, err = engine.DialTemporal(ctx, temporal, s.runner, bounds, c.Logger)
+	return err
+}
+
+// Check reports whether the store and the engine can be reached.
+func (s *Service) Check(ctx context.Context) error {
+	if err := s.store.Check(ctx); err != nil {
+		return fmt.Errorf("the run store: %w", err)
+	}
+	if err := s.engine.Check(ctx); err != nil {
+		return fmt.Errorf("the engine: %w", err)
+	}
+	return nil
+}
+
+// Close ends the event streams with UNAVAILABLE, starts no more steps, and waits
+// up to Config.Drain for those in flight. It then stops their statements and
+// leaves their runs for another executor, or for a restart.
+func (s *Service) Close() error { return s.close() }
+
+func (s *Service) shutDown() error {
+	s.end()
+	s.chores.Wait()
+	s.engine.Close()
+	s.runner.Close()
+	return s.store.Close()
+}

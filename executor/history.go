@@ -1,0 +1,112 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+
+	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/rpcerr"
+	"github.com/trouve-sql/trouve/internal/sqlname"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+const (
+	defaultPageSize = 50
+	maxPageSize     = 1000
+)
+
+// GetRun implements [trouvev1.ExecutorServiceServer].
+func (s *Service) GetRun(ctx context.Context, request *trouvev1.GetRunRequest) (*trouvev1.GetRunResponse, error) {
+	head, err := s.head(ctx, request.GetRunId())
+	if err != nil {
+		return nil, err
+	}
+	run, err := s.store.Summary(ctx, head)
+	return &trouvev1.GetRunResponse{Run: run}, s.status(err)
+}
+
+// GetRunPlan implements [trouvev1.ExecutorServiceServer].
+func (s *Service) GetRunPlan(ctx context.Context, request *trouvev1.GetRunPlanRequest) (*trouvev1.GetRunPlanResponse, error) {
+	head, err := s.head(ctx, request.GetRunId())
+	if err != nil {
+		return nil, err
+	}
+	stored, err := s.store.Plan(ctx, head.RunID)
+	return &trouvev1.GetRunPlanResponse{Plan: stored}, s.status(err)
+}
+
+// ListRuns implements [trouvev1.ExecutorServiceServer].
+func (s *Service) ListRuns(ctx context.Context, request *trouvev1.ListRunsRequest) (*trouvev1.ListRunsResponse, error) {
+	f, err := filter(ctx, request.GetEnvironment())
+	if err != nil {
+		return nil, err
+	}
+	if err := checkLabels(request.GetLabels()); err != nil {
+		return nil, err
+	}
+	f.Labels = request.GetLabels()
+	runs, token, err := paginate(ctx, request, f, s.store.ListRuns)
+	return &trouvev1.ListRunsResponse{Runs: runs, NextPageToken: token}, s.status(err)
+}
+
+// ListStepRuns implements [trouvev1.ExecutorServiceServer].
+func (s *Service) ListStepRuns(ctx context.Context, request *trouvev1.ListStepRunsRequest) (*trouvev1.ListStepRunsResponse, error) {
+	f, err := filter(ctx, request.GetEnvironment())
+	if err != nil {
+		return nil, err
+	}
+	if request.GetTrouve() != "" {
+		name, err := sqlname.Parse(request.GetTrouve())
+		if err != nil {
+			return nil, rpcerr.InvalidField("trouve", "%v", err)
+		}
+		f.Trouve = name.Canonical()
+	}
+	if f.RunID = request.GetRunId(); f.RunID != "" || f.Trouve == "" {
+		if _, err := s.head(ctx, f.RunID); err != nil {
+			return nil, err
+		}
+	}
+	steps, token, err := paginate(ctx, request, f, s.store.ListSteps)
+	return &trouvev1.ListStepRunsResponse{StepRuns: steps, NextPageToken: token}, s.status(err)
+}
+
+type pageRequest interface {
+	GetPageSize() int32
+	GetPageToken() string
+}
+
+// pageToken is what a page token holds. It grants nothing: the filter comes from
+// the request and its caller each time.
+type pageToken struct {
+	Filter string // a hash of the list and the filter that it belongs to
+	Cursor store.Cursor
+}
+
+// paginate returns the page of a list that a request asks for, and the token of
+// the next.
+func paginate[T any](ctx context.Context, request pageRequest, f store.Filter,
+	list func(context.Context, store.Filter, store.Cursor, int) ([]T, store.Cursor, error),
+) ([]T, string, error) {
+	if request.GetPageSize() < 0 {
+		return nil, "", rpcerr.InvalidField("page_size", "cannot be negative")
+	}
+	hash := sqlname.Hash(fmt.Sprintf("v1 %T %q", request, f))
+	var token pageToken
+	if request.GetPageToken() != "" {
+		text, err := base64.RawURLEncoding.DecodeString(request.GetPageToken())
+		if err != nil || json.Unmarshal(text, &token) != nil || token.Filter != hash {
+			return nil, "", rpcerr.InvalidField("page_token", "it is not from a call with these filters; start again without it")
+		}
+	}
+
+	page, next, err := list(ctx, f, token.Cursor, int(min(cmp.Or(request.GetPageSize(), defaultPageSize), maxPageSize)))
+	if err != nil || next == (store.Cursor{}) {
+		return page, "", err
+	}
+	text, err := json.Marshal(pageToken{Filter: hash, Cursor: next})
+	return page, base64.RawURLEncoding.EncodeToString(text), err
+}

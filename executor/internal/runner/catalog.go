@@ -1,0 +1,84 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/trouve-sql/trouve/internal/snowflake"
+	"github.com/trouve-sql/trouve/internal/sqllex"
+	"github.com/trouve-sql/trouve/internal/sqlname"
+)
+
+// objectKind is what stands at a name, in the word that SQL has for it.
+type objectKind string
+
+const (
+	nothing objectKind = ""
+	table   objectKind = "TABLE"
+	view    objectKind = "VIEW"
+)
+
+// lookUp says what stands at a name. Only an answer counts as "nothing".
+func lookUp(ctx context.Context, q querier, name sqlname.Name) (objectKind, error) {
+	// Objects come in order of name, so the exact name, if it is there, is the
+	// first that starts with it. Unlike LIKE, that holds in a schema of any size.
+	found, err := q.query(ctx, kindInspect, fmt.Sprintf("SHOW OBJECTS IN SCHEMA %s.%s STARTS WITH %s LIMIT 1",
+		name.Database, name.Schema, sqllex.Literal(name.Table.Value())))
+	switch {
+	case err != nil || found.Text(0, "name") != name.Table.Value():
+		return nothing, err
+	case found.Text(0, "kind") == string(view):
+		return view, nil
+	default:
+		return table, nil
+	}
+}
+
+func dropIfExists(ctx context.Context, q querier, name sqlname.Name) error {
+	kind, err := lookUp(ctx, q, name)
+	if kind != nothing {
+		_, err = q.query(ctx, kindCleanup, fmt.Sprintf("DROP %s IF EXISTS %s", kind, name))
+	}
+	return err
+}
+
+// schemaCheck lets one step of a job make sure of a schema for all of them.
+type schemaCheck struct {
+	sync.Mutex
+	exists bool
+}
+
+// ensureSchema creates the schema and database of a name if they are missing.
+// It looks first, since CREATE ... IF NOT EXISTS needs its privilege regardless.
+func (t *try) ensureSchema(ctx context.Context, name sqlname.Name) error {
+	shared, _ := t.schemas.LoadOrStore(sqlname.Key{Database: name.Database.Value(), Schema: name.Schema.Value()}, &schemaCheck{})
+	check := shared.(*schemaCheck)
+	check.Lock()
+	defer check.Unlock()
+	if check.exists {
+		return nil
+	}
+
+	pattern := strings.ReplaceAll(name.Schema.Value(), `\`, "_") // which matches the name, and maybe more
+	found, err := t.query(ctx, kindInspect, fmt.Sprintf("SHOW SCHEMAS LIKE %s IN DATABASE %s", sqllex.Literal(pattern), name.Database))
+	if snowflake.Is(err, snowflake.ContainerNotFound, snowflake.ObjectNotFound) {
+		found, err = t.query(ctx, kindPrepare, "CREATE DATABASE IF NOT EXISTS "+name.Database.String())
+	}
+	if err != nil {
+		return err
+	}
+	for row := range found.Rows {
+		if found.Text(row, "name") == name.Schema.Value() {
+			check.exists = true
+			return nil
+		}
+	}
+
+	if _, err := t.query(ctx, kindPrepare, fmt.Sprintf("CREATE SCHEMA IF NOT EXISTS %s.%s", name.Database, name.Schema)); err != nil {
+		return err
+	}
+	check.exists = true
+	return errStartOver // creating a schema has moved the session into it
+}

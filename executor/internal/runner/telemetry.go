@@ -1,0 +1,100 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/trouve-sql/trouve/executor/internal/plan"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+const (
+	scope       = "github.com/trouve-sql/trouve/executor"
+	traceHeader = "traceparent"
+)
+
+// telemetry holds the runner's spans and metrics. They go to OpenTelemetry's
+// global providers, which do nothing unless the program has set them.
+type telemetry struct {
+	tracer            trace.Tracer
+	runs, retries     metric.Int64Counter
+	inFlight          metric.Int64UpDownCounter
+	steps, statements metric.Float64Histogram
+}
+
+func newTelemetry() (*telemetry, error) {
+	t, meter := &telemetry{tracer: otel.Tracer(scope)}, otel.Meter(scope)
+	seconds, buckets := metric.WithUnit("s"), metric.WithExplicitBucketBoundaries(0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000)
+	var errs [5]error
+	t.runs, errs[0] = meter.Int64Counter("trouve.runs", metric.WithDescription("Attempts of runs that have ended, by state."))
+	t.retries, errs[1] = meter.Int64Counter("trouve.step.retries", metric.WithDescription("Transient failures after which a step tried again."))
+	t.inFlight, errs[2] = meter.Int64UpDownCounter("trouve.steps.in_flight", metric.WithDescription("Steps that this executor is running."))
+	t.steps, errs[3] = meter.Float64Histogram("trouve.step.duration", seconds, buckets, metric.WithDescription("How long steps took, by state and mode."))
+	t.statements, errs[4] = meter.Float64Histogram("trouve.statement.duration", seconds, buckets, metric.WithDescription("How long statements took, by kind."))
+	return t, errors.Join(errs[:]...)
+}
+
+// Trace returns the span of ctx in a form that can be stored with a run, so that
+// the run's steps are its children on whatever executor they run.
+func Trace(ctx context.Context) string {
+	carrier := propagation.MapCarrier{}
+	propagation.TraceContext{}.Inject(ctx, carrier)
+	return carrier[traceHeader]
+}
+
+// word returns an attribute whose value is an enum's name without its prefix.
+func word(key, name, prefix string) attribute.KeyValue {
+	return attribute.String(key, strings.ToLower(strings.TrimPrefix(name, prefix)))
+}
+
+func (t *telemetry) runFinished(ctx context.Context, state trouvev1.RunState) {
+	t.runs.Add(ctx, 1, metric.WithAttributes(word("state", state.String(), "RUN_STATE_")))
+}
+
+// stepStarted returns the step's context, and a function to call with the step's
+// record, or with nil if the step is left for another holder.
+func (t *telemetry) stepStarted(ctx context.Context, j *job, step *plan.Step) (context.Context, func(*trouvev1.StepRun)) {
+	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{traceHeader: j.trace})
+	ctx, span := t.tracer.Start(ctx, "step", trace.WithAttributes(
+		attribute.String("trouve.run_id", j.attempt.RunID), attribute.String("trouve.name", step.GetTrouve())))
+	t.inFlight.Add(ctx, 1)
+	began := time.Now()
+
+	return ctx, func(record *trouvev1.StepRun) {
+		defer span.End()
+		t.inFlight.Add(ctx, -1)
+		if record == nil {
+			span.SetStatus(codes.Error, "left for another holder")
+			return
+		}
+		if record.GetError() != nil {
+			span.SetStatus(codes.Error, record.GetError().GetReason())
+		}
+		t.steps.Record(ctx, time.Since(began).Seconds(), metric.WithAttributes(
+			word("state", record.GetState().String(), "STEP_STATE_"), word("mode", record.GetMode().String(), "STEP_MODE_")))
+	}
+}
+
+// statementStarted returns a function to call with the statement's outcome.
+func (t *telemetry) statementStarted(ctx context.Context, kind trouvev1.StatementKind) func(*trouvev1.StatementResult) {
+	kindOf := word("kind", kind.String(), "STATEMENT_KIND_")
+	_, span := t.tracer.Start(ctx, "statement", trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(kindOf))
+
+	return func(report *trouvev1.StatementResult) {
+		defer span.End()
+		span.SetAttributes(attribute.String("snowflake.query_id", report.GetQueryId()))
+		if report.GetError() != nil {
+			span.SetStatus(codes.Error, report.GetError().GetReason())
+		}
+		t.statements.Record(ctx, report.GetDuration().AsDuration().Seconds(), metric.WithAttributes(kindOf))
+	}
+}
