@@ -1,0 +1,136 @@
+package dialect
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/trouve-sql/trouve/internal/sandbox/sqlerr"
+	"github.com/trouve-sql/trouve/internal/sandbox/sqltype"
+)
+
+// numeric returns e as a NUMBER or a FLOAT.
+func numeric(e expr) expr {
+	switch {
+	case e.typ.Kind.IsNumber():
+		return e
+	case e.typ.Kind == sqltype.Null:
+		return convert(e, sqltype.Number(1, 0))
+	default:
+		return convert(e, sqltype.Of(sqltype.Real))
+	}
+}
+
+// arithmetic applies + - * / or %, by Snowflake's rules for precision and scale.
+func arithmetic(a expr, operator string, b expr) expr {
+	if a.typ.Kind.HasDate() || b.typ.Kind.HasDate() {
+		return dateArithmetic(a, operator, b)
+	}
+	a, b = numeric(a), numeric(b)
+	float := typed(sqltype.Real, "("+as(a, sqltype.Real)+" "+operator+" "+as(b, sqltype.Real)+")")
+	if a.typ.Kind == sqltype.Real || b.typ.Kind == sqltype.Real {
+		return float
+	}
+	x, y := a.typ, b.typ
+	digits, scale := max(x.Digits(), y.Digits())+1, max(x.Scale, y.Scale)
+	e := expr{sql: "(" + stored(a) + " " + operator + " " + b.sql + ")", typ: sqltype.Number(digits+scale, scale)}
+	switch operator {
+	case "*":
+		scale = min(x.Scale+y.Scale, max(scale, 12))
+		e.typ = sqltype.Number(sqltype.MaxPrecision, x.Scale+y.Scale)
+		return convert(e, sqltype.Number(x.Digits()+y.Digits()+scale, scale))
+	case "/":
+		scale = quotientScale(x)
+		return convert(float, sqltype.Number(x.Digits()+y.Scale+scale, scale))
+	default:
+		return e
+	}
+}
+
+func quotientScale(dividend sqltype.Type) int { return max(dividend.Scale, min(dividend.Scale+6, 12)) }
+
+// safeDivide is DIV0 and DIV0NULL.
+func safeDivide(c call) expr {
+	c.arity(2, 2)
+	zero, divisor := numberLiteral("0"), c.args[1]
+	if c.name == "DIV0NULL" {
+		divisor = apply(call{name: "ZEROIFNULL", args: []expr{divisor}})
+	}
+	return choose([]expr{compare(divisor, "=", zero)},
+		[]expr{arithmetic(c.args[0], "*", zero), arithmetic(c.args[0], "/", divisor)})
+}
+
+// rounding is ROUND, FLOOR, CEIL and TRUNC.
+func rounding(function string) func(call) expr {
+	return func(c call) expr {
+		c.arity(1, 2)
+		if function == "trunc" && len(c.args) == 2 && c.args[0].typ.Kind.HasDate() {
+			return dateTrunc(call{name: c.name, args: []expr{c.args[1], c.args[0]}})
+		}
+		x, places := numeric(c.args[0]), c.integer(1, 0)
+		if places < -sqltype.MaxPrecision || places > sqltype.MaxPrecision {
+			fail(sqlerr.ArgumentType, "Invalid scale %d for function %s", places, c.name)
+		}
+		t := x.typ
+		if t.Kind == sqltype.Fixed {
+			scale := min(max(places, 0), t.Scale)
+			t = sqltype.Number(t.Digits()+1+scale, scale)
+		}
+		sql := fmt.Sprintf("%s(%s, %d)", function, stored(x), places)
+		if function == "floor" || function == "ceil" {
+			shift := func(by int) string { return numberLiteral("1e" + strconv.Itoa(by)).sql }
+			sql = fmt.Sprintf("%s(%s * %s) * %s", function, stored(x), shift(places), shift(-places))
+		}
+		return expr{sql: stored(expr{sql: sql, typ: t}), typ: t}
+	}
+}
+
+// aggregateNumber is an aggregate that gives a FLOAT for a FLOAT, and for a
+// NUMBER another whose type follows from it.
+func aggregateNumber(function string, result func(sqltype.Type) sqltype.Type) func(call) expr {
+	return func(c call) expr {
+		c.arity(1, 1)
+		x := numeric(c.args[0])
+		t := x.typ
+		if t.Kind == sqltype.Fixed {
+			t = result(t)
+		}
+		sql := function + "(" + c.distinct + stored(convert(x, t)) + ")" + c.over
+		return expr{sql: stored(expr{sql: sql, typ: t}), typ: t}
+	}
+}
+
+func sumType(t sqltype.Type) sqltype.Type { return sqltype.Number(t.Precision+12, t.Scale) }
+
+func averageType(t sqltype.Type) sqltype.Type {
+	return sqltype.Number(t.Precision+18, quotientScale(t))
+}
+
+func medianType(t sqltype.Type) sqltype.Type { return sqltype.Number(t.Precision+3, t.Scale+3) }
+
+// percentile is PERCENTILE_CONT and PERCENTILE_DISC.
+func percentile(c call) expr {
+	c.arity(1, 1)
+	if len(c.sortedBy) != 1 {
+		fail(sqlerr.Syntax, "%s needs WITHIN GROUP (ORDER BY ...) with one key", c.name)
+	}
+	x, function, fraction := numeric(c.sortedBy[0]), "quantile_disc", c.args[0].sql
+	if c.name == "PERCENTILE_CONT" {
+		if function = "quantile_cont"; x.typ.Kind == sqltype.Fixed {
+			x = convert(x, medianType(x.typ))
+		}
+	}
+	if c.descending {
+		return expr{sql: fmt.Sprintf("(- %s(- %s, %s)%s)", function, stored(x), fraction, c.over), typ: x.typ}
+	}
+	return expr{sql: fmt.Sprintf("%s(%s, %s)%s", function, stored(x), fraction, c.over), typ: x.typ}
+}
+
+// toNumber is TO_NUMBER and its synonyms.
+func toNumber(c call) expr {
+	c.arity(1, 3)
+	if len(c.args) > 1 && c.args[1].typ.Kind == sqltype.Text {
+		refuse("%s with a format", c.name)
+	}
+	sizes := []int{c.integer(1, sqltype.MaxPrecision), c.integer(2, 0)}
+	return cast(c.args[0], sized(sqltype.Of(sqltype.Fixed), sizes), c.try)
+}

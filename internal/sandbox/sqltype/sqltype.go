@@ -1,0 +1,163 @@
+// Package sqltype describes Snowflake's data types and how they combine.
+package sqltype
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Kind is a family of types. Its value is its name in the wire protocol.
+type Kind string
+
+// The kinds of type.
+const (
+	Null         Kind = "" // of the literal NULL, which fits any other
+	Fixed        Kind = "fixed"
+	Real         Kind = "real"
+	Text         Kind = "text"
+	Binary       Kind = "binary"
+	Boolean      Kind = "boolean"
+	Date         Kind = "date"
+	Time         Kind = "time"
+	TimestampNTZ Kind = "timestamp_ntz"
+	TimestampLTZ Kind = "timestamp_ltz"
+	TimestampTZ  Kind = "timestamp_tz"
+	Variant      Kind = "variant"
+	Object       Kind = "object"
+	Array        Kind = "array"
+)
+
+// The sizes that types have unless they are given others.
+const (
+	DefaultLength = 16777216
+	MaxPrecision  = 38
+	binaryLength  = 8388608
+	timeScale     = 9
+)
+
+// IsNumber reports whether k is NUMBER or FLOAT.
+func (k Kind) IsNumber() bool { return k == Fixed || k == Real }
+
+// IsTimestamp reports whether k is one of the three timestamps.
+func (k Kind) IsTimestamp() bool { return k == TimestampNTZ || k == TimestampLTZ || k == TimestampTZ }
+
+// HasDate reports whether k is DATE or a timestamp.
+func (k Kind) HasDate() bool { return k == Date || k.IsTimestamp() }
+
+// IsJSON reports whether k is semi-structured.
+func (k Kind) IsJSON() bool { return k == Variant || k == Object || k == Array }
+
+// Type is a data type.
+type Type struct {
+	Kind      Kind `json:"kind"`
+	Length    int  `json:"length,omitempty"`
+	Precision int  `json:"precision,omitempty"`
+	Scale     int  `json:"scale,omitempty"`
+}
+
+// Of returns the type of kind k with its default size.
+func Of(k Kind) Type {
+	switch {
+	case k == Fixed:
+		return Number(MaxPrecision, 0)
+	case k == Text:
+		return Varchar(DefaultLength)
+	case k == Binary:
+		return Type{Kind: k, Length: binaryLength}
+	case k == Time || k.IsTimestamp():
+		return Type{Kind: k, Scale: timeScale}
+	default:
+		return Type{Kind: k}
+	}
+}
+
+// Number returns NUMBER(precision, scale), cut down to what Snowflake allows.
+func Number(precision, scale int) Type {
+	return Type{Kind: Fixed, Precision: min(precision, MaxPrecision), Scale: min(scale, MaxPrecision-1)}
+}
+
+// Varchar returns VARCHAR(length).
+func Varchar(length int) Type { return Type{Kind: Text, Length: length} }
+
+// Digits returns how many digits a NUMBER has before its point.
+func (t Type) Digits() int { return t.Precision - t.Scale }
+
+// String returns t as DESCRIBE TABLE spells it.
+func (t Type) String() string {
+	switch k := t.Kind; {
+	case k == Null:
+		return "NULL"
+	case k == Fixed:
+		return fmt.Sprintf("NUMBER(%d,%d)", t.Precision, t.Scale)
+	case k == Real:
+		return "FLOAT"
+	case k == Text:
+		return fmt.Sprintf("VARCHAR(%d)", t.Length)
+	case k == Binary:
+		return fmt.Sprintf("BINARY(%d)", t.Length)
+	case k == Time || k.IsTimestamp():
+		return fmt.Sprintf("%s(%d)", strings.ToUpper(string(k)), t.Scale)
+	default:
+		return strings.ToUpper(string(k))
+	}
+}
+
+// Storage returns the DuckDB type that holds values of t. Widening t never
+// changes it. Every timestamp is held in UTC.
+func (t Type) Storage() string {
+	switch k := t.Kind; {
+	case k == Fixed:
+		return fmt.Sprintf("DECIMAL(38,%d)", t.Scale)
+	case k == Real:
+		return "DOUBLE"
+	case k == Text || k == Null:
+		return "VARCHAR"
+	case k == Binary:
+		return "BLOB"
+	case k.IsTimestamp():
+		return "TIMESTAMP"
+	case k.IsJSON():
+		return "JSON"
+	default:
+		return strings.ToUpper(string(k))
+	}
+}
+
+// Holds reports whether t is narrow, or a longer or more precise form of it.
+func (t Type) Holds(narrow Type) bool {
+	return t.Kind == narrow.Kind && t.Scale == narrow.Scale &&
+		t.Length >= narrow.Length && t.Precision >= narrow.Precision
+}
+
+// Common returns the type in which values of a and b meet when they are
+// compared, or are results of one expression.
+func Common(a, b Type) (Type, bool) {
+	if ranks[a.Kind] < ranks[b.Kind] {
+		a, b = b, a
+	}
+	switch {
+	case b.Kind == Null:
+		return a, true
+	case a.Kind == Fixed && b.Kind == Fixed:
+		scale := max(a.Scale, b.Scale)
+		return Number(max(a.Digits(), b.Digits())+scale, scale), true
+	case a.Kind == b.Kind:
+		return Type{Kind: a.Kind, Length: max(a.Length, b.Length), Scale: max(a.Scale, b.Scale)}, true
+	case a.Kind == Fixed && b.Kind == Text:
+		return Number(MaxPrecision, max(a.Scale, 5)), true
+	case a.Kind == Fixed && b.Kind == Variant:
+		return Of(Real), true
+	case b.Kind == Variant, b.Kind == Text && !a.Kind.IsJSON(),
+		a.Kind.HasDate() && b.Kind.HasDate(),
+		b.Kind.IsNumber() && (a.Kind == Real || a.Kind == Boolean):
+		return Of(a.Kind), true
+	default:
+		return Type{}, false
+	}
+}
+
+// ranks orders kinds so that values are converted to the higher of two.
+var ranks = map[Kind]int{
+	Variant: 1, Text: 2, Fixed: 3, Real: 4, Boolean: 5, Date: 6, TimestampNTZ: 7,
+	TimestampLTZ: 8, TimestampTZ: 9, Time: 10, Binary: 11, Object: 12, Array: 13,
+}
