@@ -117,14 +117,14 @@ select 1
 
 func TestStrayFilesDoNoHarm(t *testing.T) {
 	t.Setenv("TROUVE_PYTHON", "no-such-python")
-	archive := "-- a/s/t.sql --\nselect 1\n-- seed.sql --\ncreate table x (n int);\n-- scratch.sql --\nselect 1\n" +
-		"-- environments.yml --\ndev: {sandbox: x}\n-- scripts/tools/deploy.py --\nraise SystemExit\n-- venv/pyvenv.cfg --\n"
+	dir := write(t, "-- a/s/t.sql --\nselect 1\n-- seed.sql --\ncreate table x (n int);\n-- scratch.sql --\nselect 1\n" +
+		"-- environments.yml --\ndev: {sandbox: x}\n-- scripts/tools/deploy.py --\nraise SystemExit\n-- venv/pyvenv.cfg --\n")
 	for name := range strings.FieldsSeq(`a/s/t.sql~ a/s/#t.sql# a/s/.#t.sql a/s/.t.sql.swp a/s/t.sql.bak a/s/._t.sql a/s/_draft.sql
 		a/s/README.md a/_old/t.sql venv/lib/x.py venv/lib/x.sql node_modules/p/x.sql _clairtifacts/r/x.sql .trouve/s/x.sql
 		.github/workflows/ci.yml __MACOSX/a/x.sql`) {
-		archive += "-- " + name + " --\ntrouve = \xff /*---\n"
+		writeFile(t, dir, name, "trouve = \xff /*---\n")
 	}
-	p := load(t, write(t, archive), project.Options{})
+	p := load(t, dir, project.Options{})
 	checkNames(t, p, "a.s.t")
 	checkDiagnostics(t, p.Warnings)
 }

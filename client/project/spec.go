@@ -47,10 +47,10 @@ func (f *file) loadYAML(text string) {
 	}
 }
 
-// isForeign reports whether a document is another tool's: it has keys, and none
-// is even close to one of a Trouve's.
+// isForeign reports whether a document is another tool's: it is a list, or none
+// of its keys is even close to one of a Trouve's.
 func isForeign(root *yaml.Node) bool {
-	foreign := false
+	foreign := root.Kind == yaml.SequenceNode
 	for field := range new(userfile.Reader).Fields(userfile.Field{Value: root}, nil) {
 		if suggest.Nearest(field.Key, yamlKeys) != "" {
 			return false

@@ -106,5 +106,8 @@ func (r *Reader) syntaxError(err error, text string, firstLine int) {
 			break
 		}
 	}
+	if strings.Contains(strings.Join(lines[max(line-2, 0):line], ""), "\u00a0") {
+		fix = "replace the no-break space on this line or the one above with a plain space"
+	}
 	r.Report(line+firstLine-1, 0, "invalid YAML: "+problem, fix)
 }

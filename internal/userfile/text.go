@@ -88,7 +88,11 @@ func (r *Reader) Decode(data []byte) (text string, ok bool) {
 		return text, true
 	}
 	bad := strings.IndexFunc(text, func(c rune) bool { return c == utf8.RuneError || c == 0 })
-	r.Report(1+strings.Count(text[:bad], "\n"), 0, "the file's encoding is neither UTF-8 nor UTF-16", "save it as UTF-8")
+	message, fix := "the file's encoding is neither UTF-8 nor UTF-16", "save it as UTF-8"
+	if text[bad] == 0 {
+		message, fix = "the file holds a NUL character", "remove it, and save the file as UTF-8 text"
+	}
+	r.Report(1+strings.Count(text[:bad], "\n"), 0, message, fix)
 	return "", false
 }
 

@@ -44,6 +44,10 @@ func TestLegacyEncodingIsRefused(t *testing.T) {
 	r := &userfile.Reader{File: "f"}
 	r.Decode([]byte("select\n'caf\xe9'"))
 	checkMistake(t, r, "f:2: the file's encoding is neither UTF-8 nor UTF-16; save it as UTF-8")
+
+	r.Mistakes = nil
+	r.Decode([]byte("select \x00"))
+	checkMistake(t, r, "f:1: the file holds a NUL character")
 }
 
 func TestLargeFileIsRefused(t *testing.T) {
@@ -70,6 +74,7 @@ func TestParseRefuses(t *testing.T) {
 		{"a: 1\nb: *c", "f:11: invalid YAML: a value that starts with * names no anchor"},
 		{"a: 1\nb: !c d", "f:11:4: YAML reads a value that starts with !"},
 		{"a: 1\nb: c: d", "f:11: invalid YAML"},
+		{"a: 1\nb:\u00a02\nc: 3", "no-break space"},
 		{"a:\n\tb: 1", "f:11: invalid YAML: a line is indented with a tab"},
 	} {
 		r := &userfile.Reader{File: "f"}

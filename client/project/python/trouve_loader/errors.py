@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import linecache
 import os
 import re
 import sys
@@ -81,7 +80,12 @@ def _keyword_line(path: str, line: int, keyword: str) -> int:
     """Return the line of a keyword, in a call that starts on the given line."""
     import ast  # only mistakes need it
 
-    for node in ast.walk(ast.parse("".join(linecache.getlines(path)))):
+    try:
+        with open(path, "rb") as stream:
+            tree = ast.parse(stream.read())
+    except (OSError, SyntaxError, ValueError):  # such as a file in UTF-16
+        return line
+    for node in ast.walk(tree):
         if isinstance(node, ast.Call) and node.lineno == line:
             for argument in node.keywords:
                 if argument.arg == keyword:

@@ -152,7 +152,7 @@ def _graft(name: str, path: str) -> bool:
         if find_spec(name) is None:
             return False
         module = importlib.import_module(name)
-    except ImportError:
+    except Exception:  # a module that does not import needs no protecting
         return False
     module.__path__ = [*getattr(module, "__path__", []), path]
     return True
