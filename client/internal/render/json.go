@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/encoding/protojson"
@@ -15,81 +14,93 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-// marshal returns a value as JSON, on one line. Messages have the field names
-// of the proto files. Their spacing is made even, because protojson varies it
-// from build to build on purpose.
-func marshal(value any) ([]byte, error) {
-	var out bytes.Buffer
-	message, ok := value.(proto.Message)
-	if !ok {
-		encoder := json.NewEncoder(&out)
-		encoder.SetEscapeHTML(false)
-		err := encoder.Encode(value)
-		return bytes.TrimSpace(out.Bytes()), err
-	}
-	uneven, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(message)
-	if err != nil {
-		return nil, err
-	}
-	err = json.Compact(&out, uneven)
-	return out.Bytes(), err
-}
-
 // JSON prints a message, or any other value, as one line.
 func (p *Printer) JSON(value any) error {
-	line, err := marshal(value)
-	if err != nil {
+	if message, ok := value.(proto.Message); ok {
+		line, err := encode(nil, message)
+		if err == nil {
+			p.data(append(line, '\n'))
+		}
 		return err
 	}
-	p.data(string(line) + "\n")
-	return nil
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	p.data(line.Bytes())
+	return err
 }
 
 // PlanJSON prints a plan as one JSON object with a line for each step, so that
 // two plans can be compared with diff. Steps are encoded in parallel, a batch
-// at a time, which keeps a large plan quick and out of memory.
+// at a time into the same buffers, which keeps a large plan quick and small.
 func (p *Printer) PlanJSON(plan *trouvev1.Plan) error {
 	steps := plan.GetSteps()
 	plan.Steps = nil
-	head, err := marshal(plan)
+	head, err := encode(nil, plan)
 	plan.Steps = steps
 	if err != nil {
 		return err
 	}
-	opening := strings.TrimSuffix(string(head), "}")
-	if opening != "{" {
-		opening += ","
+	if head = head[:len(head)-len("}")]; len(head) > len("{") {
+		head = append(head, ',')
 	}
-	p.data(opening + `"steps":[`)
-	separator := "\n"
-	for batch := range slices.Chunk(steps, 512) {
-		lines, err := marshalSteps(batch)
-		if err != nil {
+	p.data(append(head, `"steps":[`...))
+
+	lines, separator := make([][]byte, 512), "\n"
+	for batch := range slices.Chunk(steps, len(lines)) {
+		if err := encodeSteps(lines, batch); err != nil {
 			return err
 		}
-		for _, line := range lines {
-			p.data(separator)
-			p.data(string(line))
+		for _, line := range lines[:len(batch)] {
+			p.write(separator)
+			p.data(line)
 			separator = ",\n"
 		}
 	}
-	p.data("\n]}\n")
+	p.write("\n]}\n")
 	return nil
 }
 
-func marshalSteps(steps []*trouvev1.Step) ([][]byte, error) {
-	lines := make([][]byte, len(steps))
+func encodeSteps(lines [][]byte, steps []*trouvev1.Step) error {
 	workers := runtime.GOMAXPROCS(0)
 	var group errgroup.Group
 	for first := range workers {
 		group.Go(func() (err error) {
 			for i := first; i < len(steps); i += workers {
-				if lines[i], err = marshal(steps[i]); err != nil {
+				if lines[i], err = encode(lines[i], steps[i]); err != nil {
 					return fmt.Errorf("encoding the step for %s: %w", steps[i].GetTrouve(), err)
 				}
 			}
 			return nil
 		})
 	}
-	return lines, group.Wait()
+	return group.Wait()
+}
+
+// encode overwrites buffer with a message, whose fields keep the names that the
+// proto files give them.
+func encode(buffer []byte, message proto.Message) ([]byte, error) {
+	encoded, err := protojson.MarshalOptions{UseProtoNames: true}.MarshalAppend(buffer[:0], message)
+	return withoutSpaces(encoded), err
+}
+
+// withoutSpaces removes the spaces between JSON tokens, in place. protojson adds
+// them in some builds, on purpose, and json.Compact would double its cost.
+func withoutSpaces(encoded []byte) []byte {
+	kept, inString, escaped := encoded[:0], false, false
+	for _, c := range encoded {
+		switch {
+		case escaped:
+			escaped = false
+		case c == '\\':
+			escaped = true
+		case c == '"':
+			inString = !inString
+		case c == ' ' && !inString:
+			continue
+		}
+		kept = append(kept, c)
+	}
+	return kept
 }

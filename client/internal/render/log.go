@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
+	"slices"
 	"strings"
 
 	"google.golang.org/grpc/status"
@@ -53,11 +55,22 @@ func (l *Log) Error(err error) {
 	l.print(slog.LevelError, status.Convert(err).Message(), attrs...)
 }
 
-// Warnings prints warnings, but for those that [Log.Collisions] lays out.
+// Warnings prints warnings, but for those that [Log.Collisions] lays out. Text
+// has only the first few of each kind, so that one kind cannot bury the rest.
 func (l *Log) Warnings(warnings []*trouvev1.Diagnostic) {
+	const shown = 10
+	seen := map[string]int{}
 	for _, warning := range warnings {
-		if warning.GetCode() != "ROUTING_COLLISION" {
+		if warning.GetCode() == "ROUTING_COLLISION" {
+			continue
+		}
+		if seen[warning.GetCode()]++; seen[warning.GetCode()] <= shown || l.json != nil {
 			l.diagnostic(slog.LevelWarn, warning)
+		}
+	}
+	for _, code := range slices.Sorted(maps.Keys(seen)) {
+		if seen[code] > shown && l.json == nil {
+			l.Warnf("%d more of the kind %s; CLAIR_LOG_FORMAT=json lists them all", seen[code]-shown, code)
 		}
 	}
 }
@@ -107,9 +120,7 @@ func (l *Log) diagnostic(level slog.Level, d *trouvev1.Diagnostic) {
 	if place := rpcerr.Place(d); place != "" {
 		message = place + ": " + message
 	}
-	if level == slog.LevelError {
-		message += " [" + d.GetCode() + "]"
-	}
+	message += " [" + d.GetCode() + "]"
 	if d.GetFix() != "" {
 		message += "\n  Fix: " + d.GetFix()
 	}

@@ -64,7 +64,7 @@ func (p *Printer) Script(plan *trouvev1.Plan) {
 			p.Linef("-- warehouse: %s", step.GetWarehouse())
 		}
 		for _, statement := range statements {
-			p.data(statement + ";\n")
+			p.data([]byte(statement + ";\n"))
 		}
 	}
 }

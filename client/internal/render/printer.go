@@ -60,11 +60,11 @@ func (p *Printer) block(indent, message string) {
 
 // data prints part of a format that programs read. It is exact in a file or a
 // pipe, and escaped on a terminal.
-func (p *Printer) data(s string) {
+func (p *Printer) data(b []byte) {
 	if p.size != nil {
-		s = escape(s, "\n\t")
+		b = []byte(escape(string(b), "\n\t"))
 	}
-	p.write(s)
+	_, _ = p.w.Write(b) // the error is kept for Flush
 }
 
 func (p *Printer) write(s string) {

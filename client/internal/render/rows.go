@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"encoding/csv"
 	"regexp"
 	"strings"
@@ -89,9 +90,9 @@ func (p *Printer) CSV(result Rows) error {
 		}
 		records = append(records, record)
 	}
-	var out strings.Builder
+	var out bytes.Buffer
 	err := csv.NewWriter(&out).WriteAll(records)
-	p.data(out.String())
+	p.data(out.Bytes())
 	return err
 }
 

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trouve-sql/trouve/client/project"
+)
+
+// Completions print no errors: a broken project just has nothing to offer.
+
+func (a *app) completeEnvironments(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	file, err := a.environmentsFile()
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return file.Names(), cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeTrouves completes a name, also after the + or 2+ of a selector.
+func (a *app) completeTrouves(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	options := project.Options{Stderr: io.Discard}
+	if file, err := a.environmentsFile(); err == nil {
+		if env, err := file.Environment(a.env); err == nil {
+			options.Environment = env.Proto()
+		}
+	}
+	loaded, err := project.Load(cmd.Context(), a.project, options)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	operator := typed[:strings.Index(typed, "+")+1]
+	var names []string
+	for _, trouve := range loaded.Trouves {
+		if name := operator + trouve.GetName(); strings.HasPrefix(strings.ToLower(name), strings.ToLower(typed)) {
+			names = append(names, name)
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trouve-sql/trouve/client"
+	"github.com/trouve-sql/trouve/client/internal/render"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+func newWatch(a *app) *cobra.Command {
+	var format following
+	cmd := &cobra.Command{
+		Use:   "watch ID",
+		Short: "Replay a run and follow it to its end",
+		Long:  `Print the events of a run from its start, and exit as the run does. Ctrl-C leaves the run going.`,
+		Example: `  trouve watch nightly-2025-06-01
+  trouve watch nightly-2025-06-01 --executor trouve.internal:7071 --tls`,
+		Args: arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			_, plan, err := a.findRun(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return a.follow(cmd.Context(), plan, 0, format, detachOnInterrupt)
+		},
+	}
+	format.addFormat(a, cmd)
+	return cmd
+}
+
+func newRetry(a *app) *cobra.Command {
+	var format following
+	cmd := &cobra.Command{
+		Use:   "retry ID",
+		Short: "Finish a failed, cancelled or interrupted run",
+		Long: `Run the steps of a run that did not succeed, from its stored plan. Steps that
+succeeded stay done and no load is applied twice. Changes to the project's
+files are not picked up: for those, start a new run.`,
+		Example: `  trouve retry nightly-2025-06-01`,
+		Args:    arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.retry(cmd.Context(), args[0], format) },
+	}
+	format.addFormat(a, cmd)
+	return cmd
+}
+
+func (a *app) retry(ctx context.Context, runID string, format following) error {
+	executor, plan, err := a.findRun(ctx, runID)
+	if err != nil {
+		return err
+	}
+	retried, err := executor.RetryRun(context.WithoutCancel(ctx), runID)
+	if err != nil {
+		return err
+	}
+	if retried.GetRun().GetState() == trouvev1.RunState_RUN_STATE_SUCCEEDED {
+		a.log.Infof("Run %s has succeeded, so there is nothing to retry.", runID)
+	}
+	return a.follow(ctx, plan, retried.GetAfterSequence(), format, cancelOnInterrupt)
+}
+
+func newCancel(a *app) *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "cancel ID",
+		Short: "Stop a run",
+		Long: `Stop a run's statements in the warehouse, and wait until the run has ended. A
+write that had committed stays, and is reported as done.`,
+		Example: `  trouve cancel nightly-2025-06-01`,
+		Args:    arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.cancel(cmd.Context(), args[0], output) },
+	}
+	addOutput(cmd, &output)
+	return cmd
+}
+
+func (a *app) cancel(ctx context.Context, runID, output string) error {
+	executor, _, err := a.findRun(ctx, runID)
+	if err != nil {
+		return err
+	}
+	run, err := executor.CancelRun(ctx, runID)
+	if err != nil {
+		return err
+	}
+	if run.GetState() == trouvev1.RunState_RUN_STATE_RUNNING {
+		for _, err := range executor.WatchRun(ctx, runID, run.GetLastSequence()) {
+			if err != nil && client.Reason(err) != "RUN_INTERRUPTED" {
+				return err
+			}
+		}
+		if run, err = executor.GetRun(ctx, runID); err != nil {
+			return err
+		}
+	}
+	if output == "json" {
+		return a.out.JSON(run)
+	}
+	a.out.Linef("Run %s: %s.", runID, render.State(run))
+	return nil
+}
+
+// findRun returns the executor and the plan of a run, and says which
+// environment that is in.
+func (a *app) findRun(ctx context.Context, runID string) (*client.Executor, *trouvev1.Plan, error) {
+	executor, err := a.executor(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	plan, err := executor.GetRunPlan(ctx, runID)
+	if err != nil {
+		return nil, nil, err
+	}
+	return executor, plan, a.adopt(ctx, plan)
+}

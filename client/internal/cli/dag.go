@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trouve-sql/trouve/internal/envfile"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+func newDag(a *app) *cobra.Command {
+	var flags planning
+	var output string
+	cmd := &cobra.Command{
+		Use:   "dag",
+		Short: "Show which Trouve reads which",
+		Long:  `Draw the project's graph: as a tree from its sources down, or as JSON, Mermaid or DOT.`,
+		Example: `  trouve dag
+  trouve dag --select '+shop.marts.daily_sales' --output mermaid
+  trouve dag --output dot | dot -Tsvg > dag.svg`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.dag(cmd.Context(), &flags, output) },
+	}
+	flags.addSelection(a, cmd)
+	addOutput(cmd, &output, "mermaid", "dot")
+	return cmd
+}
+
+func (a *app) dag(ctx context.Context, flags *planning, output string) error {
+	env, err := a.environment(ctx, a.envName())
+	if errors.Is(err, envfile.ErrNotFound) && a.envName() == "" {
+		a.log.Infof("No environment, as none is named dev")
+	} else if err != nil {
+		return err
+	}
+	trouves, err := a.trouves(ctx, env, false)
+	if err != nil {
+		return err
+	}
+	graph, err := a.graph(ctx, &trouvev1.GetGraphRequest{
+		Environment: env, Trouves: trouves, Select: flags.include, Exclude: flags.exclude,
+	})
+	if err != nil {
+		return err
+	}
+	a.log.Warnings(graph.GetWarnings())
+	a.log.Collisions(env.GetName(), env.GetRouting(), graph.GetCollisions())
+	switch output {
+	case "json":
+		return a.out.JSON(graph)
+	case "mermaid":
+		a.out.Mermaid(graph.GetNodes())
+	case "dot":
+		a.out.DOT(graph.GetNodes())
+	default:
+		a.out.Tree(graph.GetNodes())
+	}
+	return nil
+}
+
+func (a *app) graph(ctx context.Context, request *trouvev1.GetGraphRequest) (*trouvev1.GetGraphResponse, error) {
+	planner, err := a.planner()
+	if err != nil {
+		return nil, err
+	}
+	return planner.GetGraph(ctx, request)
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/trouve-sql/trouve/internal/rpcerr"
+	"github.com/trouve-sql/trouve/internal/snowflake"
+)
+
+// exitCode is an error when a command has already printed what went wrong.
+type exitCode int //nolint:errname // it is an exit code first
+
+const (
+	exitFailed      exitCode = 1   // a step, a test or a statement failed
+	exitBadInput    exitCode = 2   // flags, files or the request are wrong
+	exitUnreachable exitCode = 3   // a service or the warehouse did not answer
+	exitInterrupted exitCode = 130 // the command or its run was stopped
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+func classify(err error) exitCode {
+	if refusal, ok := errors.AsType[*snowflake.Error](err); ok {
+		if refusal.Unreachable() {
+			return exitUnreachable
+		}
+		return exitFailed
+	}
+	switch rpcerr.Reason(err) {
+	case "SQL_ERROR", "LOGIN_FAILED":
+		return exitFailed
+	case "RUN_INTERRUPTED":
+		return exitInterrupted
+	}
+	switch status.Code(err) {
+	case codes.Unavailable, codes.DeadlineExceeded, codes.Unimplemented:
+		return exitUnreachable
+	case codes.Internal, codes.DataLoss:
+		return exitFailed
+	default:
+		return exitBadInput
+	}
+}

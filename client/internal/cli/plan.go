@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trouve-sql/trouve/client/internal/artifacts"
+	"github.com/trouve-sql/trouve/client/internal/render"
+)
+
+func newPlan(a *app) *cobra.Command {
+	var flags planning
+	var output string
+	cmd := &cobra.Command{
+		Use:   "plan",
+		Short: "Show what a run would do",
+		Long: `Check the project and show the steps of a run, without connecting to a warehouse.
+
+--output json prints the plan, which "trouve run --plan" runs. --output request
+prints the request that the planner gets. --output sql prints a script that
+takes incremental steps as incremental.`,
+		Example: `  trouve plan --select '+shop.marts.*'
+  trouve plan --select shop.core.orders --output sql
+  trouve plan --env prod --output json > plan.json`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.showPlan(cmd.Context(), &flags, output) },
+	}
+	flags.addAll(a, cmd)
+	addUnusedThreads(cmd)
+	addOutput(cmd, &output, "request", "sql")
+	return cmd
+}
+
+// addUnusedThreads lets one set of flags serve for plan, compile and run.
+func addUnusedThreads(cmd *cobra.Command) {
+	cmd.Flags().Int32("threads", 0, "accepted as for run; a plan is the same for any `number`")
+}
+
+func (a *app) showPlan(ctx context.Context, flags *planning, output string) error {
+	// Loading makes much garbage and keeps little, so collecting often is waste.
+	// Planning holds the same SQL several times over, which is cheap to scan.
+	paceGC(300)
+	request, err := a.planRequest(ctx, flags)
+	if err != nil {
+		return err
+	}
+	paceGC(35)
+	if output == "request" {
+		return a.out.JSON(request)
+	}
+	plan, err := a.submit(ctx, request)
+	if err != nil {
+		return err
+	}
+	switch output {
+	case "json":
+		return a.out.PlanJSON(plan)
+	case "sql":
+		a.out.Script(plan)
+	default:
+		a.out.Plan(plan)
+	}
+	return nil
+}
+
+// paceGC sets the garbage collector's target, unless the user has.
+func paceGC(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
+}
+
+func newCompile(a *app) *cobra.Command {
+	var flags planning
+	var output string
+	cmd := &cobra.Command{
+		Use:   "compile",
+		Short: "Write the SQL of a run to _clairtifacts/",
+		Long: `Write each step's SQL to _clairtifacts/<run id>/<database>/<schema>/<table>.sql,
+under its routed name, without connecting to a warehouse. A line of --- stands
+between statements, and incremental steps are taken as incremental.`,
+		Example: `  trouve compile
+  trouve compile --env prod --run-mode full_refresh`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.compile(cmd.Context(), &flags, output) },
+	}
+	flags.addAll(a, cmd)
+	addUnusedThreads(cmd)
+	a.addProgressOutput(cmd, &output)
+	return cmd
+}
+
+func (a *app) compile(ctx context.Context, flags *planning, output string) error {
+	plan, err := a.plan(ctx, flags)
+	if err != nil {
+		return err
+	}
+	dir, files, err := artifacts.Write(a.project, plan)
+	if err != nil {
+		return fmt.Errorf("writing the compiled SQL: %w", err)
+	}
+	if output == "json" {
+		return a.out.JSON(map[string]any{"run_id": plan.GetRunId(), "folder": dir, "files": files})
+	}
+	a.out.Plan(plan)
+	a.out.Linef("Wrote %s to %s", render.Count(files, "file"), dir)
+	return nil
+}

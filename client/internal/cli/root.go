@@ -1,0 +1,110 @@
+// Package cli is the trouve command. It reads flags, loads the project, and
+// calls a planner and an executor, embedded or remote, through package client.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trouve-sql/trouve/client/internal/render"
+	"github.com/trouve-sql/trouve/internal/version"
+)
+
+// Main runs the command that the process's arguments name, and returns its exit
+// code. If release is empty, the version is the build's own.
+func Main(release string) int {
+	jsonLog := strings.EqualFold(os.Getenv("CLAIR_LOG_FORMAT"), "json")
+	a := &app{out: render.NewPrinter(os.Stdout), log: render.NewLog(os.Stderr, jsonLog), jsonLog: jsonLog}
+	root := newRoot(a)
+	root.Version = cmp.Or(release, version.String())
+
+	ctx := interruptible()
+	cmd, err := root.ExecuteContextC(ctx)
+	if flushErr := a.out.Flush(); err == nil && flushErr != nil {
+		err = fmt.Errorf("writing the output: %w", flushErr)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = exitInterrupted
+	}
+	code := a.report(cmd, err)
+	if err := a.close(); err != nil {
+		a.log.Warnf("%v", err)
+	}
+	return int(code)
+}
+
+// interruptible returns a context that the first SIGINT or SIGTERM ends. The
+// second ends the process.
+func interruptible() context.Context {
+	ctx, interrupt := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		interrupt()
+		<-signals
+		os.Exit(int(exitInterrupted))
+	}()
+	return ctx
+}
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "trouve",
+		Short: "Build SQL tables on Snowflake",
+		Long: `Trouve builds SQL tables on Snowflake, and applies each run's load exactly once.
+
+A project is a folder of <database>/<schema>/<table>.sql, .py or .yml files.
+Results go to standard output, and everything else to standard error.`,
+		Example: `  trouve init && trouve run      # a new project, built on a local sandbox
+  trouve run --env prod --select '+shop.marts.*'`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			a.parsed = true
+			return nil
+		},
+	}
+	root.SetUsageFunc(a.usage)
+	root.Flags().Bool("version", false, "print the version")
+	a.addFlags(root)
+
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Build", newPlan(a), newCompile(a), newRun(a), newTest(a))
+	group("Inspect", newCheck(a), newDag(a), newPreview(a), newSQL(a))
+	group("Follow runs", newRuns(a), newWatch(a), newCancel(a), newRetry(a))
+	group("Set up", newInit(a), newClean(a), newServe(a), newSandbox(a))
+	return root
+}
+
+// report prints err, unless the command has already told of it, and returns the
+// exit code.
+func (a *app) report(cmd *cobra.Command, err error) exitCode {
+	if err == nil {
+		return 0
+	}
+	if code, told := errors.AsType[exitCode](err); told {
+		return code
+	}
+	a.log.Error(err)
+	if !a.parsed {
+		a.log.Infof("See `%s --help`.", cmd.CommandPath())
+	} else if advice := a.remote.advice(err); advice != "" {
+		a.log.Infof("%s", advice)
+	}
+	return classify(err)
+}

@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/trouve-sql/trouve/client/internal/artifacts"
+	"github.com/trouve-sql/trouve/internal/limits"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// running holds the flags of run and test.
+type running struct {
+	planning
+	following
+	planFile string
+	threads  int32
+	timeout  time.Duration
+	labels   pairs
+	retry    bool
+}
+
+func (r *running) add(a *app, cmd *cobra.Command) {
+	r.addAll(a, cmd)
+	r.addFormat(a, cmd)
+	cmd.Flags().Int32Var(&r.threads, "threads", 0, "the `number` of steps in flight at most (default the environment's, or 8)")
+	cmd.Flags().DurationVar(&r.timeout, "timeout", 0, "stop and fail the run after this long, such as 90s or 2h")
+	cmd.Flags().Var(&r.labels, "label", "a label for the run's history and query tags (repeatable)")
+	cmd.Args = arguments(0, 0)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.run(cmd.Context(), r) }
+}
+
+func newRun(a *app) *cobra.Command {
+	var flags running
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Build and test Trouves",
+		Long: `Build the selected Trouves, each after those it reads, and run their data tests.
+A failure skips only what depends on it. The SQL is saved as "trouve compile" does.
+
+Ctrl-C or SIGTERM cancels the run and waits until the warehouse has stopped; a
+second one exits at once. --output json prints an event on each line.`,
+		Example: `  trouve run
+  trouve run --select 'shop.core.orders+' --run-mode full_refresh
+  trouve run --env prod --run-id nightly-2025-06-01 --retry --timeout 2h
+  trouve run --plan plan.json`,
+	}
+	flags.add(a, cmd)
+	cmd.Flags().StringVar(&flags.planFile, "plan", "", "run the plan saved in this `file`, or - for standard input")
+	cmd.Flags().BoolVar(&flags.retry, "retry", false, "if this run id has failed before, finish that run")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		for _, name := range []string{"select", "exclude", "var", "upstreams", "run-mode", "run-id", "strict", "sample", "no-test"} {
+			if cmd.Flags().Changed("plan") && cmd.Flags().Changed(name) {
+				return fmt.Errorf("--%s cannot change a saved plan: give it to `trouve plan`", name)
+			}
+		}
+		if cmd.Flags().Changed("plan") && flags.planFile == "" {
+			return errors.New("--plan needs a file")
+		}
+		return nil
+	}
+	return cmd
+}
+
+func newTest(a *app) *cobra.Command {
+	flags := running{planning: planning{onlyTest: true}}
+	cmd := &cobra.Command{
+		Use:   "test",
+		Short: "Run data tests, and build nothing",
+		Long:  `Run the data tests of the selected Trouves on the tables as they stand. Every test runs, even after one fails.`,
+		Example: `  trouve test
+  trouve test --select 'shop.core.*' --sample`,
+	}
+	flags.add(a, cmd)
+	return cmd
+}
+
+func (a *app) run(ctx context.Context, flags *running) error {
+	if flags.threads < 0 || flags.threads > limits.Threads {
+		return fmt.Errorf("--threads must be from 1 to %d", limits.Threads)
+	}
+	if flags.timeout < 0 {
+		return errors.New("--timeout cannot be negative")
+	}
+	plan, err := a.planToRun(ctx, flags)
+	if err != nil {
+		return err
+	}
+	if len(plan.GetSteps()) == 0 {
+		a.log.Infof("Nothing to do: the plan has no steps.")
+		return nil
+	}
+	executor, err := a.executor(ctx)
+	if err != nil {
+		return err
+	}
+	request := &trouvev1.ExecuteRequest{Plan: plan, Threads: flags.threads, Labels: flags.labels, Retry: flags.retry}
+	if flags.timeout > 0 {
+		request.Timeout = durationpb.New(flags.timeout)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// Once sent, the request must be answered, or an interrupt could leave behind
+	// a run that nobody cancels.
+	accepted, err := executor.Start(context.WithoutCancel(ctx), request)
+	if err != nil {
+		return err
+	}
+	if accepted.GetJoined() {
+		a.log.Infof("Run %s exists, so this joins it. Nothing is applied twice.", plan.GetRunId())
+	}
+	if !flags.onlyTest {
+		if _, _, err := artifacts.Write(a.project, plan); err != nil {
+			a.log.Warnf("the run's SQL is not saved: %v", err)
+		}
+	}
+	return a.follow(ctx, plan, accepted.GetAfterSequence(), flags.following, cancelOnInterrupt)
+}
+
+func (a *app) planToRun(ctx context.Context, flags *running) (*trouvev1.Plan, error) {
+	if flags.planFile == "" {
+		return a.plan(ctx, &flags.planning)
+	}
+	plan, err := readPlan(ctx, flags.planFile)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.adopt(ctx, plan); err != nil {
+		return nil, err
+	}
+	a.log.Plan(plan)
+	return plan, nil
+}
+
+// adopt uses the environment of an existing plan, which --env may only confirm.
+func (a *app) adopt(ctx context.Context, plan *trouvev1.Plan) error {
+	if a.env != "" && a.env != plan.GetEnvironment() {
+		return fmt.Errorf("run %s is planned for the environment %s, not %s", plan.GetRunId(), plan.GetEnvironment(), a.env)
+	}
+	_, err := a.environment(ctx, plan.GetEnvironment())
+	return err
+}
+
+// readPlan reads a plan as JSON: bare, or inside the planner's response.
+func readPlan(ctx context.Context, path string) (*trouvev1.Plan, error) {
+	name, text, err := readText(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	data := []byte(text)
+	var response struct{ Plan json.RawMessage }
+	if json.Unmarshal(data, &response) == nil && response.Plan != nil {
+		data = response.Plan
+	}
+	plan := &trouvev1.Plan{}
+	if err := protojson.Unmarshal(data, plan); err != nil {
+		return nil, fmt.Errorf("%s is not a plan from `trouve plan --output json`: %w", name, err)
+	}
+	if plan.GetRunId() == "" || plan.GetEnvironment() == "" {
+		return nil, fmt.Errorf("%s is not a plan from `trouve plan --output json`: it lacks a run id or an environment", name)
+	}
+	return plan, nil
+}

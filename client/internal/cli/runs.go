@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+type listing struct {
+	trouve, runID string
+	labels        pairs
+	limit         uint16
+	output        string
+}
+
+func newRuns(a *app) *cobra.Command {
+	var flags listing
+	cmd := &cobra.Command{
+		Use:   "runs [TROUVE]",
+		Short: "List runs, or the history of one Trouve",
+		Long: `List runs, newest first. With a Trouve, show each of its runs: the mode and why,
+the duration, the Row Count, and Inserted and Updated, which are blank for a
+rebuild. All environments are listed unless one is named. --output json prints
+an object on each line.`,
+		Example: `  trouve runs
+  trouve runs shop.core.orders
+  trouve runs --run-id nightly-2025-06-01`,
+		Args: arguments(0, 1), ValidArgsFunction: a.completeTrouves,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				flags.trouve = args[0]
+			}
+			if flags.runID != "" && !cmd.Flags().Changed("limit") {
+				flags.limit = 0
+			}
+			return a.runs(cmd.Context(), flags)
+		},
+	}
+	cmd.Flags().StringVar(&flags.runID, "run-id", "", "list every step of the run with this `id`")
+	cmd.Flags().Var(&flags.labels, "label", "only runs with this label (repeatable)")
+	cmd.Flags().Uint16Var(&flags.limit, "limit", 20, "the `number` of rows at most, or 0 for all")
+	addOutput(cmd, &flags.output)
+	return cmd
+}
+
+func (a *app) runs(ctx context.Context, flags listing) error {
+	steps := flags.trouve != "" || flags.runID != ""
+	if steps && len(flags.labels) > 0 {
+		return errors.New("--label picks among runs, so it cannot go with a Trouve or --run-id")
+	}
+	executor, err := a.executor(ctx)
+	if err != nil {
+		return err
+	}
+	env := a.envName()
+	if env == "" {
+		a.log.Infof("Runs in all environments, from %s", cmp.Or(a.remote.executor, a.stateDir()+string(filepath.Separator)))
+	} else if _, err := a.environment(ctx, env); err != nil {
+		return err
+	}
+	const largestPage = 1000
+	pageSize := min(int32(cmp.Or(flags.limit, largestPage))+1, largestPage)
+	if !steps {
+		request := &trouvev1.ListRunsRequest{Environment: env, Labels: flags.labels, PageSize: pageSize}
+		return list(a, flags, executor.ListRuns(ctx, request), a.out.Runs)
+	}
+	request := &trouvev1.ListStepRunsRequest{RunId: flags.runID, Trouve: flags.trouve, Environment: env, PageSize: pageSize}
+	if flags.runID != "" {
+		return list(a, flags, executor.ListStepRuns(ctx, request), a.out.RunSteps)
+	}
+	return list(a, flags, executor.ListStepRuns(ctx, request), a.out.TrouveHistory)
+}
+
+// list prints the first of some items, as a table or as JSON.
+func list[T any](a *app, flags listing, items iter.Seq2[T, error], table func([]T)) error {
+	var shown []T
+	more := false
+	for item, err := range items {
+		if err != nil {
+			return err
+		}
+		if more = flags.limit > 0 && len(shown) == int(flags.limit); more {
+			break
+		}
+		shown = append(shown, item)
+	}
+	switch {
+	case len(shown) == 0:
+		a.log.Infof("No runs found.")
+	case flags.output == "text":
+		table(shown)
+	default:
+		for _, item := range shown {
+			if err := a.out.JSON(item); err != nil {
+				return err
+			}
+		}
+	}
+	err := a.out.Flush()
+	if more {
+		a.log.Infof("There are more; --limit 0 lists them all.")
+	}
+	return err
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/trouve-sql/trouve/executor"
+	"github.com/trouve-sql/trouve/internal/rpcserver"
+	"github.com/trouve-sql/trouve/internal/telemetry"
+)
+
+func newServe(a *app) *cobra.Command {
+	var server rpcserver.Config
+	var reporting telemetry.Config
+	flags := pflag.NewFlagSet("serve", pflag.ContinueOnError)
+	server.AddFlags(flags, "127.0.0.1:7070")
+	reporting.AddFlags(flags)
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the planner and the executor on one port",
+		Long: `Serve both gRPC services, with reflection and health, on the project's
+environments and history. Each flag has a variable: --listen has $TROUVE_LISTEN.`,
+		Example: `  trouve serve --listen 127.0.0.1:7070
+  trouve plan --output request | grpcurl -plaintext -d @ 127.0.0.1:7070 trouve.v1.PlannerService/Plan`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := rpcserver.FlagsFromEnv(flags); err != nil {
+				return err
+			}
+			if a.jsonLog && !flags.Changed("log-format") {
+				reporting.LogFormat = "json"
+			}
+			return a.serve(cmd.Context(), server, reporting)
+		},
+	}
+	cmd.Flags().AddFlagSet(flags)
+	return cmd
+}
+
+func (a *app) serve(ctx context.Context, server rpcserver.Config, reporting telemetry.Config) error {
+	if err := server.Validate(); err != nil {
+		return err
+	}
+	log, err := reporting.Logger(os.Stderr)
+	if err != nil {
+		return err
+	}
+	stop, err := reporting.Start(ctx, "trouve", log)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	file, err := a.environmentsFile()
+	if err != nil {
+		return err
+	}
+	log.Info("using environments", "file", file.Path(), "names", file.Names())
+	runner, err := a.executorService(context.WithoutCancel(ctx), executor.Config{Logger: log})
+	if err != nil {
+		return err
+	}
+	return rpcserver.Serve(ctx, server, log, plannerService(), runner)
+}

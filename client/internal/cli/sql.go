@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/trouve-sql/trouve/client/internal/render"
+	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/snowflake"
+	"github.com/trouve-sql/trouve/internal/sqllex"
+)
+
+func newSQL(a *app) *cobra.Command {
+	var file, output string
+	cmd := &cobra.Command{
+		Use:   "sql [QUERY]",
+		Short: "Run SQL in the environment",
+		Long: `Run statements on one session, in order, until one fails. They come from the
+argument, from --file or from standard input. Names are not routed, and no
+service is involved.
+
+--output json prints each result as an object on a line. --output csv prints
+the last result, with a header and NULL as an empty cell; text that a
+spreadsheet would run as a formula gets an apostrophe before it.`,
+		Example: `  trouve sql 'select * from shop.core.orders limit 5'
+  trouve sql -f seed.sql
+  trouve sql --output csv 'select * from shop.marts.daily_sales' > sales.csv`,
+		Args: arguments(0, 1), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			name, script, err := readScript(cmd.Context(), args, file)
+			if err != nil {
+				return err
+			}
+			return a.sql(cmd.Context(), name, script, output)
+		},
+	}
+	cmd.Flags().StringVarP(&file, "file", "f", "", "run the script in this `file`, or - for standard input")
+	addOutput(cmd, &output, "csv")
+	return cmd
+}
+
+func readScript(ctx context.Context, args []string, file string) (name, script string, err error) {
+	switch {
+	case len(args) > 0 && file != "":
+		return "", "", errors.New("give a query or --file, not both")
+	case len(args) > 0:
+		return "query", args[0], nil
+	case file != "":
+		return readText(ctx, file)
+	case term.IsTerminal(int(os.Stdin.Fd())):
+		return "", "", errors.New("give a query, or a script with --file")
+	default:
+		return readText(ctx, "-")
+	}
+}
+
+func (a *app) sql(ctx context.Context, name, script, output string) error {
+	at := func(offset int) string {
+		line, column := sqllex.Position(script, offset)
+		return fmt.Sprintf("%s:%d:%d", name, line, column)
+	}
+	statements, err := sqllex.Split(script)
+	if mistake, ok := errors.AsType[*sqllex.Error](err); ok {
+		return fmt.Errorf("%s: %w", at(mistake.Offset), err)
+	} else if err != nil {
+		return err
+	}
+	if len(statements) == 0 {
+		return fmt.Errorf("%s: there is no statement to run", name)
+	}
+	env, err := a.directEnvironment()
+	if err != nil {
+		return err
+	}
+	session, err := a.openSession(ctx, env, snowflake.Options{})
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	for i, statement := range statements {
+		result, err := session.Query(ctx, statement.Text)
+		if err != nil {
+			return fmt.Errorf("%s: %w", at(statement.Offset), err)
+		}
+		if output == "csv" && i < len(statements)-1 {
+			continue
+		}
+		if err := a.printRows(rowsOf(result), output); err != nil {
+			return err
+		}
+		_ = a.out.Flush() // the error is kept, and reported when the script has ended
+	}
+	return nil
+}
+
+// directEnvironment returns the environment of a command that logs in itself.
+func (a *app) directEnvironment() (*envfile.Environment, error) {
+	if err := a.remote.resolve(); err != nil {
+		return nil, err
+	}
+	if a.remote.executor != "" {
+		a.log.Warnf("this command logs in by itself, so it does not use the executor at %s", a.remote.executor)
+	}
+	return a.localEnvironment(a.env)
+}
+
+func (a *app) openSession(ctx context.Context, env *envfile.Environment, options snowflake.Options) (*snowflake.Session, error) {
+	login, err := env.Login(ctx, a.sandboxes.Address)
+	if err != nil {
+		return nil, err
+	}
+	options.Interactive = true
+	return snowflake.Open(ctx, login, options)
+}
+
+func rowsOf(result *snowflake.Result) render.Rows {
+	rows := render.Rows{QueryID: result.QueryID, Rows: make([][]*string, len(result.Rows))}
+	for _, column := range result.Columns {
+		rows.Columns = append(rows.Columns, render.Column{Name: column.Name, Type: column.Type.String()})
+	}
+	for r, row := range result.Rows {
+		rows.Rows[r] = make([]*string, len(row))
+		for c := range row {
+			if row[c].Valid {
+				rows.Rows[r][c] = &row[c].String
+			}
+		}
+	}
+	return rows
+}
+
+func (a *app) printRows(rows render.Rows, output string) error {
+	switch output {
+	case "json":
+		return a.out.JSON(rows)
+	case "csv":
+		return a.out.CSV(rows)
+	default:
+		a.out.Rows(rows)
+		return nil
+	}
+}
