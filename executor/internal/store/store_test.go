@@ -1,0 +1,367 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/trouve-sql/trouve/internal/testserver"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// TestConformance puts both databases through the same cases.
+func TestConformance(t *testing.T) {
+	cases := map[string]func(*fixture){
+		"the same plan joins and another is refused": samePlanJoins,
+		"events have no gaps under contention":       eventsHaveNoGaps,
+		"a lease excludes others until it expires":   leaseExcludes,
+		"a failure skips and a retry reopens":        failureAndRetry,
+		"a later write refuses the retry":            laterWriteSupersedes,
+		"cancel and timeout reach the lease holder":  stopReachesTheHolder,
+		"lists filter and page":                      listsPage,
+		"old runs are pruned but sessions are kept":  pruning,
+		"running runs are limited":                   runsAreLimited,
+		"a later format is refused":                  laterFormatIsRefused,
+	}
+	run := func(t *testing.T, location func(*testing.T) string) {
+		for name, check := range cases {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				check(newFixture(t, location(t)))
+			})
+		}
+	}
+	t.Run("SQLite", func(t *testing.T) {
+		run(t, func(t *testing.T) string { return filepath.Join(t.TempDir(), "a b?#", "runs.db") })
+	})
+	t.Run("PostgreSQL", func(t *testing.T) {
+		server := testserver.StartPostgres(t)
+		run(t, func(t *testing.T) string { return server.NewDatabase(t) })
+	})
+}
+
+// fixture is two processes' views of one store.
+type fixture struct {
+	*testing.T
+	one, two *Store
+}
+
+func newFixture(t *testing.T, location string) *fixture {
+	var stores [2]*Store
+	var errs [2]error
+	var opening sync.WaitGroup
+	for i := range stores { // together, as executors start
+		opening.Go(func() {
+			stores[i], errs[i] = Open(t.Context(), Config{Location: location, Resumable: true, MaxRuns: 10, LeaseTTL: time.Hour})
+		})
+	}
+	opening.Wait()
+	f := &fixture{T: t, one: stores[0], two: stores[1]}
+	f.ok(errors.Join(errs[:]...))
+	t.Cleanup(func() { f.ok(errors.Join(f.one.Close(), f.two.Close())) })
+	return f
+}
+
+func (f *fixture) ok(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f *fixture) equal(what string, got, want any) {
+	f.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		f.Fatalf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func (f *fixture) is(err, want error) {
+	f.Helper()
+	if !errors.Is(err, want) {
+		f.Fatalf("got %v, want %v", err, want)
+	}
+}
+
+func newRun(id string, targets ...string) NewRun {
+	run := NewRun{Plan: &trouvev1.Plan{RunId: id, Environment: "dev"}, Threads: 2}
+	for _, target := range targets {
+		run.Plan.Steps = append(run.Plan.Steps, &trouvev1.Step{Trouve: target, Statements: []*trouvev1.Statement{{}}})
+		run.Keys = append(run.Keys, StepKeys{Trouve: target, Target: target})
+	}
+	return run
+}
+
+func (f *fixture) create(run NewRun) Attempt {
+	f.Helper()
+	created, err := f.one.Create(f.Context(), run)
+	f.ok(err)
+	f.equal("created", created, true)
+	return Attempt{RunID: run.Plan.GetRunId(), Number: 1}
+}
+
+func (f *fixture) acquire(a Attempt, position int) *Lease {
+	f.Helper()
+	lease, err := f.one.Acquire(f.Context(), a, position)
+	f.ok(err)
+	return lease
+}
+
+func (f *fixture) finish(lease *Lease, state trouvev1.StepState, skip ...int) {
+	f.Helper()
+	lease.Record.State = state
+	f.ok(lease.Finish(f.Context(), Outcome{Record: lease.Record, Wrote: state == succeeded, Skip: skip}))
+}
+
+func (f *fixture) conclude(a Attempt, want trouvev1.RunState) {
+	f.Helper()
+	state, err := f.one.Conclude(f.Context(), a)
+	f.ok(err)
+	f.equal("the run's state", state, want)
+}
+
+// states returns the states of a run's steps, as the other process sees them.
+func (f *fixture) states(runID string) string {
+	f.Helper()
+	steps, _, err := f.two.ListSteps(f.Context(), Filter{RunID: runID}, Cursor{}, 100)
+	f.ok(err)
+	var states []string
+	for _, step := range steps {
+		states = append(states, strings.TrimPrefix(step.GetState().String(), "STEP_STATE_"))
+	}
+	return strings.Join(states, " ")
+}
+
+func (f *fixture) expireLeases() {
+	_, err := f.one.writer.ExecContext(f.Context(), "UPDATE leases SET expires = 1")
+	f.ok(err)
+}
+
+const (
+	succeeded = trouvev1.StepState_STEP_STATE_SUCCEEDED
+	failed    = trouvev1.StepState_STEP_STATE_FAILED
+)
+
+func samePlanJoins(f *fixture) {
+	f.create(newRun("r", "a"))
+	created, err := f.two.Create(f.Context(), newRun("r", "a"))
+	f.ok(err)
+	f.equal("created again", created, false)
+	_, err = f.two.Create(f.Context(), newRun("r", "b"))
+	f.is(err, ErrOtherPlan)
+	_, err = f.two.Head(f.Context(), "R")
+	f.is(err, ErrNotFound)
+}
+
+func eventsHaveNoGaps(f *fixture) {
+	a := f.create(newRun("r", "a"))
+	var writers sync.WaitGroup
+	for _, s := range []*Store{f.one, f.two, f.one, f.two} {
+		writers.Go(func() {
+			for range 10 {
+				if err := s.Note(f.Context(), a, &trouvev1.Event{}); err != nil {
+					f.Error(err)
+				}
+			}
+		})
+	}
+	writers.Wait()
+	events, err := f.two.Events(f.Context(), "r", 1, 100)
+	f.ok(err)
+	f.equal("events", len(events), 40)
+	for i, event := range events {
+		f.equal("sequence", event.GetSequence(), int64(i+2))
+	}
+}
+
+func leaseExcludes(f *fixture) {
+	first, second := f.create(newRun("first", "t")), f.create(newRun("second", "t"))
+	old := f.acquire(first, 0)
+	left := Session{ID: "7", Environment: "dev", Role: "r", Staging: "a.b.c"}
+	old.Remember(left)
+	f.expireLeases()
+	_, err := old.Sync(f.Context())
+	f.ok(err) // as nobody has taken it
+
+	_, err = f.two.Acquire(f.Context(), second, 0)
+	busy, _ := errors.AsType[*BusyError](err)
+	f.equal("the holder", busy, &BusyError{RunID: "first"})
+
+	f.expireLeases()
+	f.equal("leftovers", f.acquire(second, 0).Leftovers, []Session{left})
+	old.Emit(&trouvev1.Event{})
+	_, err = old.Sync(f.Context())
+	f.is(err, ErrLeaseLost)
+	f.is(old.Finish(f.Context(), Outcome{Record: old.Record}), ErrLeaseLost)
+	events, err := f.two.Events(f.Context(), "first", 0, 100)
+	f.ok(err)
+	f.equal("the loser's events", len(events), 2)
+}
+
+func failureAndRetry(f *fixture) {
+	a := f.create(newRun("r", "good", "bad", "child"))
+	f.finish(f.acquire(a, 0), succeeded)
+	f.finish(f.acquire(a, 1), failed, 2)
+	_, err := f.one.Acquire(f.Context(), a, 2)
+	done, _ := errors.AsType[*DoneError](err)
+	f.equal("the child", done, &DoneError{State: trouvev1.StepState_STEP_STATE_SKIPPED})
+	f.conclude(a, trouvev1.RunState_RUN_STATE_FAILED)
+	f.equal("steps", f.states("r"), "SUCCEEDED FAILED SKIPPED")
+
+	f.ok(f.two.Reopen(f.Context(), "r"))
+	f.ok(f.two.Reopen(f.Context(), "r"))
+	f.equal("steps", f.states("r"), "SUCCEEDED PENDING PENDING")
+	_, err = f.one.Acquire(f.Context(), a, 1)
+	f.is(err, ErrAttemptOver)
+
+	a.Number++
+	f.finish(f.acquire(a, 1), succeeded)
+	f.finish(f.acquire(a, 2), succeeded)
+	f.conclude(a, trouvev1.RunState_RUN_STATE_SUCCEEDED)
+
+	f.create(newRun("next", "good", "new"))
+	progress, err := f.one.Progress(f.Context(), "next")
+	f.ok(err)
+	f.equal("known durations", []bool{progress[0].LastDuration > 0, progress[1].LastDuration > 0}, []bool{true, false})
+}
+
+func laterWriteSupersedes(f *fixture) {
+	old := f.create(newRun("old", "done", "owed"))
+	f.finish(f.acquire(old, 0), succeeded)
+	f.finish(f.acquire(old, 1), failed)
+	f.conclude(old, trouvev1.RunState_RUN_STATE_FAILED)
+
+	later := f.create(newRun("later", "done", "owed"))
+	f.finish(f.acquire(later, 0), succeeded)
+	f.ok(f.one.Reopen(f.Context(), "old")) // which has no more to do with that target
+	f.ok(f.one.Cancel(f.Context(), "old"))
+
+	f.finish(f.acquire(later, 1), succeeded)
+	refusal, _ := errors.AsType[*SupersededError](f.one.Reopen(f.Context(), "old"))
+	f.equal("the refusal", refusal, &SupersededError{Trouve: "owed", RunID: "later"})
+}
+
+func stopReachesTheHolder(f *fixture) {
+	a := f.create(newRun("r", "a", "b"))
+	lease := f.acquire(a, 0)
+	f.ok(f.two.Cancel(f.Context(), "r"))
+	stop, err := lease.Sync(f.Context())
+	f.ok(err)
+	f.equal("why", stop.GetReason(), "CANCELLED")
+	_, err = f.one.Acquire(f.Context(), a, 1)
+	done, _ := errors.AsType[*DoneError](err)
+	f.equal("the next step", done, &DoneError{State: trouvev1.StepState_STEP_STATE_CANCELLED})
+	f.finish(lease, succeeded)
+	f.conclude(a, trouvev1.RunState_RUN_STATE_CANCELLED)
+	f.equal("steps", f.states("r"), "SUCCEEDED CANCELLED")
+
+	late := newRun("late", "a")
+	late.Timeout = time.Microsecond
+	f.conclude(f.create(late), trouvev1.RunState_RUN_STATE_FAILED)
+	runs, _, err := f.two.ListRuns(f.Context(), Filter{}, Cursor{}, 1)
+	f.ok(err)
+	f.equal("why", runs[0].GetError().GetReason(), "TIMED_OUT")
+}
+
+// pages follows a list to its end, two at a time.
+func pages[T interface{ GetRunId() string }](f *fixture, list func(Cursor) ([]T, Cursor, error)) (ids []string) {
+	for cursor := (Cursor{}); ; {
+		page, next, err := list(cursor)
+		f.ok(err)
+		for _, item := range page {
+			ids = append(ids, item.GetRunId())
+		}
+		if cursor = next; next == (Cursor{}) {
+			return ids
+		}
+	}
+}
+
+func listsPage(f *fixture) {
+	for i := range 5 {
+		run := newRun(fmt.Sprint("r", i), "a", "b", "c")
+		run.Labels = map[string]string{"odd": fmt.Sprint(i%2 == 1)}
+		if i == 4 {
+			run.Plan.Environment = "prod"
+		}
+		f.create(run)
+	}
+	runs := func(filter Filter) []string {
+		return pages(f, func(c Cursor) ([]*trouvev1.Run, Cursor, error) { return f.two.ListRuns(f.Context(), filter, c, 2) })
+	}
+	steps := func(filter Filter) []string {
+		return pages(f, func(c Cursor) ([]*trouvev1.StepRun, Cursor, error) { return f.two.ListSteps(f.Context(), filter, c, 2) })
+	}
+	f.equal("all", runs(Filter{}), []string{"r4", "r3", "r2", "r1", "r0"})
+	f.equal("labelled", runs(Filter{Labels: map[string]string{"odd": "true"}}), []string{"r3", "r1"})
+	f.equal("in no environment", len(runs(Filter{Environments: []string{}})), 0)
+	f.equal("history", steps(Filter{Trouve: "b", Environments: []string{"dev"}}), []string{"r3", "r2", "r1", "r0"})
+	f.equal("one run", steps(Filter{RunID: "r2"}), slices.Repeat([]string{"r2"}, 3))
+}
+
+func pruning(f *fixture) {
+	old := f.create(newRun("old", "a"))
+	lease := f.acquire(old, 0)
+	lease.Remember(Session{ID: "1", Environment: "dev"})
+	f.finish(lease, failed)
+	f.conclude(old, trouvev1.RunState_RUN_STATE_FAILED)
+	f.create(newRun("live", "b"))
+
+	f.ok(f.two.Prune(f.Context(), time.Now().Add(-time.Hour)))
+	f.equal("before its time", f.states("old"), "FAILED")
+	f.ok(f.two.Prune(f.Context(), time.Now().Add(time.Hour)))
+	f.equal("after its time", f.states("old")+f.states("live"), "PENDING")
+	events, err := f.two.Events(f.Context(), "old", 0, 10)
+	f.ok(err)
+	f.equal("events", len(events), 0)
+	abandoned, err := f.two.Abandoned(f.Context(), "live")
+	f.ok(err)
+	f.equal("to sweep", abandoned, []string{"a"})
+}
+
+func runsAreLimited(f *fixture) {
+	for i := range 10 {
+		f.create(newRun(fmt.Sprint(i), "a"))
+	}
+	_, err := f.two.Create(f.Context(), newRun("more", "a"))
+	f.is(err, ErrTooManyRuns)
+	f.ok(f.two.Cancel(f.Context(), "0"))
+	f.create(newRun("more", "a"))
+}
+
+func laterFormatIsRefused(f *fixture) {
+	_, err := f.one.writer.ExecContext(f.Context(), "INSERT INTO trouve_schema (version_id, is_applied) VALUES (999, TRUE)")
+	f.ok(err)
+	if _, err := Open(f.Context(), f.one.config); err == nil || !strings.Contains(err.Error(), "upgrade Trouve") {
+		f.Fatalf("got %v", err)
+	}
+}
+
+func TestTheRunsOfAClosedProcessAreInterrupted(t *testing.T) {
+	f := newFixture(t, filepath.Join(t.TempDir(), "runs.db"))
+	f.one.config.Resumable = false
+	f.create(newRun("of the CLI", "a"))
+	f.one.config.Resumable = true
+	a := f.create(newRun("of a service", "b"))
+	f.acquire(a, 0)
+	state := func(runID string) trouvev1.RunState {
+		head, err := f.two.Head(t.Context(), runID)
+		f.ok(err)
+		return head.State
+	}
+	f.equal("while it lives", state(a.RunID), trouvev1.RunState_RUN_STATE_RUNNING)
+
+	f.ok(f.one.owners.close())
+	f.equal("once it is gone", state(a.RunID), trouvev1.RunState_RUN_STATE_INTERRUPTED)
+	f.ok(f.two.Resume(t.Context()))
+	f.equal("the CLI's", state("of the CLI"), trouvev1.RunState_RUN_STATE_INTERRUPTED)
+	_, err := f.two.Acquire(t.Context(), a, 0) // without waiting for the lease
+	f.ok(err)
+}
