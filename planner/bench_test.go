@@ -79,7 +79,7 @@ func wide(i, n int) (string, string) {
 }
 
 func nearMisses(i, _ int) (string, string) {
-	return "select * from " + strings.Replace(model(i+1), "model", "modle", 1), ""
+	return "select * from " + strings.Replace(model(i+1), "model", "moel", 1), ""
 }
 
 func testsOfChildren(i, _ int) (string, string) {

@@ -121,14 +121,14 @@ func step(t *testing.T, plan *trouvev1.Plan, name string) *trouvev1.Step {
 func outline(plan *trouvev1.Plan) []string {
 	var lines []string
 	for _, s := range plan.GetSteps() {
-		line := s.GetTrouve()
+		words := []string{s.GetTrouve()}
 		if len(s.GetDependsOn()) > 0 {
-			line += " <- " + strings.Join(s.GetDependsOn(), " ")
+			words = append(append(words, "<-"), s.GetDependsOn()...)
 		}
 		for _, test := range s.GetTests() {
-			line += " [" + test.GetTrouve() + " " + test.GetName() + "]"
+			words = append(words, "["+test.GetTrouve(), test.GetName()+"]")
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(words, " "))
 	}
 	return lines
 }

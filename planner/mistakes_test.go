@@ -200,6 +200,13 @@ func TestPlanningStopsWithItsCaller(t *testing.T) {
 	equal(t, "code", status.Code(err), codes.Canceled)
 }
 
+func TestShortNameThatTheSessionCompletesToATrouve(t *testing.T) {
+	plan := serve(t).plan(t, request(`environment {name: "prod" database: "shop"}`,
+		table("shop.core.orders", "select 1"), source("shop.raw.orders"), table("mart.core.daily", "select * from orders, raw.orders")))
+	equal(t, "codes", codesOf(plan.GetWarnings()), []string{"NEAR_MISS"})
+	contains(t, plan.GetWarnings()[0].GetMessage(), "shop.core.orders")
+}
+
 func TestWarnings(t *testing.T) {
 	c := serve(t)
 	const watermark = "select * from x {% if incremental %}where id > (select max(id) from "

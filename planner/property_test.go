@@ -60,7 +60,7 @@ func (s sketch) drawTrouve(t *rapid.T, name string, earlier []string) *trouvev1.
 	if kind == "source" {
 		return source(name)
 	}
-	sql := "select 1 id"
+	selects := []string{"select 1 id"}
 	for range rapid.IntRange(0, min(3, len(earlier))).Draw(t, "parents") {
 		parent := rapid.SampledFrom(earlier).Draw(t, "parent")
 		s.ancestors[name][parent] = true
@@ -71,8 +71,9 @@ func (s sketch) drawTrouve(t *rapid.T, name string, earlier []string) *trouvev1.
 		if database, rest, _ := strings.Cut(parent, "."); strings.HasPrefix(name, database+".") {
 			spellings = append(spellings, rest)
 		}
-		sql += " union select id from " + rapid.SampledFrom(spellings).Draw(t, "spelling")
+		selects = append(selects, "select id from "+rapid.SampledFrom(spellings).Draw(t, "spelling"))
 	}
+	sql := strings.Join(selects, " union ")
 	if strings.HasPrefix(kind, "run_config") {
 		sql += " {% if incremental %}minus select id from {{ this }}{% endif %}"
 	}

@@ -50,7 +50,7 @@ func (*Service) GetGraph(ctx context.Context, req *trouvev1.GetGraphRequest) (*t
 }
 
 func toStatus(err error) error {
-	if mistakes, ok := errors.AsType[plan.Mistakes](err); ok {
+	if mistakes, ok := errors.AsType[plan.InvalidError](err); ok {
 		return rpcerr.Invalid(mistakes...)
 	}
 	return status.FromContextError(err).Err()

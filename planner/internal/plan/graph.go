@@ -6,7 +6,7 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-// Graph answers a GetGraph request. Its error is [Mistakes] or that of ctx.
+// Graph answers a GetGraph request. Its error is [InvalidError] or that of ctx.
 func Graph(ctx context.Context, req *trouvev1.GetGraphRequest) (*trouvev1.GetGraphResponse, error) {
 	l, err := newLayout(ctx, req)
 	if err != nil {

@@ -36,7 +36,7 @@ func newLayout(ctx context.Context, req request) (*layout, error) {
 	if n := len(req.GetTrouves()); n > limits.Trouves {
 		l.report.Mistake(diag.Field("trouves"), diag.LimitExceeded,
 			fmt.Sprintf("the request has %d Trouves, and the limit is %d", n, limits.Trouves), "split the project")
-		return nil, Mistakes(l.report.Mistakes)
+		return nil, InvalidError(l.report.Mistakes)
 	}
 	var err error
 	if l.Project, err = project.Link(ctx, req.GetTrouves()); err != nil {
@@ -56,7 +56,7 @@ func newLayout(ctx context.Context, req request) (*layout, error) {
 
 // mistakes returns the error that lists every mistake so far, or nil.
 func (l *layout) mistakes() error {
-	list := append(Mistakes(nil), l.report.Mistakes...)
+	list := append(InvalidError(nil), l.report.Mistakes...)
 	for _, t := range l.Trouves {
 		list = append(list, t.Report.Mistakes...)
 	}

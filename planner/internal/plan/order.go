@@ -73,7 +73,7 @@ func (b *builder) placeTests(ctx context.Context, hasStep []bool) (graph.Graph, 
 	rank := ranks(order)
 	for _, node := range order {
 		for _, test := range b.drafts[node].tests {
-			needs := append(test.reads, node)
+			needs := append([]int{node}, test.reads...)
 			last := slices.MaxFunc(needs, func(x, y int) int { return rank[x] - rank[y] })
 			waits[last] = append(waits[last], slices.DeleteFunc(needs, func(n int) bool { return n == last })...)
 			b.host(last, test)

@@ -22,10 +22,10 @@ import (
 
 const formatVersion = 1
 
-// Mistakes is the error of a request that is refused. It is never empty.
-type Mistakes []*trouvev1.Diagnostic
+// InvalidError lists the mistakes of a request that is refused. It is never empty.
+type InvalidError []*trouvev1.Diagnostic
 
-func (m Mistakes) Error() string { return m[0].GetMessage() }
+func (e InvalidError) Error() string { return e[0].GetMessage() }
 
 type builder struct {
 	*layout
@@ -38,7 +38,7 @@ type builder struct {
 	size   atomic.Int64 // the bytes of the plan so far, roughly
 }
 
-// Build answers a Plan request under the given run id. Its error is [Mistakes]
+// Build answers a Plan request under the given run id. Its error is [InvalidError]
 // or that of ctx.
 func Build(ctx context.Context, req *trouvev1.PlanRequest, runID string) (*trouvev1.Plan, error) {
 	l, err := newLayout(ctx, req)
@@ -83,7 +83,7 @@ func (b *builder) finish(plan *trouvev1.Plan) (*trouvev1.Plan, error) {
 	}
 	plan.Warnings = b.warnings()
 	if b.req.GetStrict() && len(plan.Warnings) > 0 {
-		return nil, Mistakes(plan.Warnings)
+		return nil, InvalidError(plan.Warnings)
 	}
 	return plan, nil
 }

@@ -46,22 +46,28 @@ func (l *layout) checkTarget(node int) {
 
 const collisionFix = "rename a colliding Trouve, adjust the routing policy in environments.yml, or use --exclude to leave one out of this run"
 
-// checkShortNames warns of the names that a view completes from its target,
-// where a table's query would complete them from the session.
+// checkShortNames warns of short names that match no Trouve, where Snowflake
+// will not complete them as one would expect.
 func (l *layout) checkShortNames(node int) {
 	t, target := l.Trouves[node], l.targets[node]
-	if !t.IsView() {
-		return
-	}
 	database, schema := l.router.Session(t.Name)
-	if !l.moved(node) && database.Value() == target.Database.Value() && schema.Value() == target.Schema.Value() {
-		return
-	}
+	atHome := !l.moved(node) && database.Value() == target.Database.Value() && schema.Value() == target.Schema.Value()
 	for _, read := range l.Strangers[node] {
-		if read.Short && read.At.Field == "sql" {
+		if read.Parts == 3 || atHome {
+			continue
+		}
+		completed := read.Name
+		if completed.Database = database; read.Parts == 1 {
+			completed.Schema = schema
+		}
+		if t.IsView() && read.At.Field == "sql" {
 			t.Report.Warn(read.At, diag.ShortNameInView,
 				fmt.Sprintf("%s is not a Trouve, and a view looks for a short name beside itself, in %s.%s", read.Name.Table, target.Database, target.Schema),
 				"write the full name, or declare the table as a source")
+		} else if other, ok := l.Lookup(completed); ok && !l.Trouves[other].IsSource() {
+			t.Report.Warn(read.At, diag.NearMiss,
+				fmt.Sprintf("the environment completes this name to the Trouve %s, but so written it is neither routed nor waited for", l.Trouves[other]),
+				"write the full name")
 		}
 	}
 }

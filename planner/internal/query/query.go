@@ -37,7 +37,7 @@ type hole struct {
 // Read is a name in a query that may be a Trouve's.
 type Read struct {
 	Name    sqlname.Name // in full
-	Short   bool         // it was written without its database
+	Parts   int          // how many were written
 	IsTable bool         // it stands in a FROM clause, so it is surely not a column
 	At      diag.Place
 }
@@ -53,7 +53,7 @@ func (q *Query) Reads() iter.Seq[Read] {
 			if h.variable != "" || h.ref.Role == refs.Qualifier {
 				continue
 			}
-			if !yield(Read{Name: h.ref.Name, Short: h.ref.Parts < 3, IsTable: h.ref.Role == refs.Table, At: q.place(h)}) {
+			if !yield(Read{Name: h.ref.Name, Parts: h.ref.Parts, IsTable: h.ref.Role == refs.Table, At: q.place(h)}) {
 				return
 			}
 		}
