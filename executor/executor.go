@@ -21,6 +21,7 @@ import (
 	"github.com/trouve-sql/trouve/executor/internal/store"
 	"github.com/trouve-sql/trouve/internal/envfile"
 	"github.com/trouve-sql/trouve/internal/limits"
+	"github.com/trouve-sql/trouve/internal/sandbox/locate"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -88,6 +89,9 @@ func (c *Config) setDefaults() {
 	c.MaxRuns = cmp.Or(c.MaxRuns, limits.Runs)
 	c.MaxWatchers = cmp.Or(c.MaxWatchers, limits.Watchers)
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	if c.Sandbox == nil {
+		c.Sandbox = locate.Address
+	}
 }
 
 func (c *Config) check() error {
