@@ -34,15 +34,12 @@ type Finding struct {
 	Fix     string `json:"fix,omitempty"`
 }
 
-// Open logs in to the environment under test.
-type Open = func(context.Context, snowflake.Options) (*snowflake.Session, error)
-
 // Run reports each finding as it is made. nodes is the graph of the whole
 // project. The error is for what keeps it from going on, such as a warehouse
 // that does not answer.
-func Run(ctx context.Context, plan *trouvev1.Plan, nodes []*trouvev1.GraphNode, open Open, report func(Finding) error) error {
+func Run(ctx context.Context, plan *trouvev1.Plan, nodes []*trouvev1.GraphNode, dialer *snowflake.Dialer, report func(Finding) error) error {
 	for _, n := range needsOf(plan, nodes) {
-		c := checker{needs: n, open: open, report: report}
+		c := checker{needs: n, dialer: dialer, report: report}
 		if err := c.run(ctx); err != nil {
 			return err
 		}
@@ -53,7 +50,7 @@ func Run(ctx context.Context, plan *trouvev1.Plan, nodes []*trouvev1.GraphNode, 
 // A checker tries the needs of one role and warehouse.
 type checker struct {
 	needs
-	open   Open
+	dialer *snowflake.Dialer
 	report func(Finding) error
 
 	session *snowflake.Session
@@ -61,10 +58,18 @@ type checker struct {
 }
 
 func (c *checker) run(ctx context.Context) (err error) {
-	if c.session, err = c.open(ctx, c.options); err != nil {
+	if c.session, err = c.dialer.Open(ctx, c.options); err != nil {
 		return c.loginFailed(err)
 	}
-	defer c.session.Close()
+	err = c.objects(ctx)
+	c.session.Close() // the dialer may have only this one to lend
+	if err != nil {
+		return err
+	}
+	return c.queries(ctx)
+}
+
+func (c *checker) objects(ctx context.Context) error {
 	if err := c.identity(ctx); err != nil {
 		return err
 	}
@@ -81,7 +86,7 @@ func (c *checker) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return c.queries(ctx)
+	return nil
 }
 
 // judge reports a finding as OK, or as failed with the warehouse's refusal. It
@@ -159,7 +164,7 @@ func (c *checker) queries(ctx context.Context) error {
 	for _, step := range c.roots {
 		options := c.options
 		options.Database, options.Schema = step.GetDatabase(), step.GetSchema()
-		session, err := c.open(ctx, options)
+		session, err := c.dialer.Open(ctx, options)
 		if err != nil {
 			return err
 		}

@@ -36,7 +36,7 @@ func needsOf(plan *trouvev1.Plan, nodes []*trouvev1.GraphNode) []needs {
 
 	var all []needs
 	for _, step := range plan.GetSteps() {
-		options := snowflake.Options{Role: step.GetRole(), Warehouse: step.GetWarehouse()}
+		options := snowflake.Options{Role: step.GetRole(), Warehouse: step.GetWarehouse(), Interactive: true}
 		i := slices.IndexFunc(all, func(n needs) bool { return n.options == options })
 		if i < 0 {
 			i, all = len(all), append(all, needs{options: options})
@@ -60,7 +60,7 @@ func needsOf(plan *trouvev1.Plan, nodes []*trouvev1.GraphNode) []needs {
 		}
 	}
 	if all == nil {
-		return []needs{{}}
+		return []needs{{options: snowflake.Options{Interactive: true}}}
 	}
 	return all
 }

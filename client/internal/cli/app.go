@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -142,10 +143,15 @@ func (a *app) announce(env *trouvev1.Environment, source string, isSandbox bool)
 	a.log.Infof("Environment %s, %s (%s)", env.GetName(), source, strings.Join(facts, ", "))
 }
 
+// load reads the project. What its Python files print goes to printed.
+func (a *app) load(ctx context.Context, env *trouvev1.Environment, printed io.Writer) (*project.Project, error) {
+	return project.Load(ctx, a.project, project.Options{Environment: env, Stderr: printed, CacheDir: filepath.Join(a.stateDir(), "cache")})
+}
+
 // trouves loads the project and prints its warnings or, if strict, fails on
 // them. env may be nil.
 func (a *app) trouves(ctx context.Context, env *trouvev1.Environment, strict bool) ([]*trouvev1.Trouve, error) {
-	loaded, err := project.Load(ctx, a.project, project.Options{Environment: env, Stderr: os.Stderr})
+	loaded, err := a.load(ctx, env, os.Stderr)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trouve-sql/trouve/client/internal/check"
 	"github.com/trouve-sql/trouve/client/internal/render"
+	"github.com/trouve-sql/trouve/internal/envfile"
 	"github.com/trouve-sql/trouve/internal/snowflake"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
@@ -49,11 +50,10 @@ func (a *app) check(ctx context.Context, flags *planning, output string) error {
 	if err != nil {
 		return err
 	}
-	open := func(ctx context.Context, options snowflake.Options) (*snowflake.Session, error) {
-		return a.openSession(ctx, env, options)
-	}
+	dialer := snowflake.NewDialer(func(ctx context.Context) (envfile.Login, error) { return env.Login(ctx, a.sandboxes.Address) })
+	defer dialer.Close()
 	problems := 0
-	err = check.Run(ctx, plan, graph.GetNodes(), open, func(finding check.Finding) error {
+	err = check.Run(ctx, plan, graph.GetNodes(), dialer, func(finding check.Finding) error {
 		if finding.State == check.Failed {
 			problems++
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trouve-sql/trouve/client/project"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
 // Completions print no errors: a broken project just has nothing to offer.
@@ -21,13 +21,13 @@ func (a *app) completeEnvironments(*cobra.Command, []string, string) ([]string, 
 
 // completeTrouves completes a name, also after the + or 2+ of a selector.
 func (a *app) completeTrouves(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	options := project.Options{Stderr: io.Discard}
+	var public *trouvev1.Environment
 	if file, err := a.environmentsFile(); err == nil {
 		if env, err := file.Environment(a.env); err == nil {
-			options.Environment = env.Proto()
+			public = env.Proto()
 		}
 	}
-	loaded, err := project.Load(cmd.Context(), a.project, options)
+	loaded, err := a.load(cmd.Context(), public, io.Discard)
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}

@@ -37,7 +37,7 @@ func (r *remote) flags() *pflag.FlagSet {
 	r.set.StringVar(&r.certFile, "client-cert", "", "present the certificate in this PEM `file`, for mutual TLS")
 	r.set.StringVar(&r.keyFile, "client-key", "", "the PEM `file` with the key of --client-cert")
 	r.set.StringVar(&r.token, "token", "", "the bearer `token`; $TROUVE_TOKEN keeps it out of process lists")
-	r.set.StringVar(&r.tokenFile, "token-file", "", "read the bearer token from this `file`")
+	r.set.StringVar(&r.tokenFile, "token-file", "", "read the bearer token from this `file`, in place of --token")
 	r.set.BoolVar(&r.insecure, "insecure", false, "allow sending the token beyond loopback without TLS")
 	return r.set
 }

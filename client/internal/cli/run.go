@@ -93,10 +93,6 @@ func (a *app) run(ctx context.Context, flags *running) error {
 	if err != nil {
 		return err
 	}
-	if len(plan.GetSteps()) == 0 {
-		a.log.Infof("Nothing to do: the plan has no steps.")
-		return nil
-	}
 	executor, err := a.executor(ctx)
 	if err != nil {
 		return err

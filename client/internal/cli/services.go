@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
@@ -38,7 +39,7 @@ func (a *app) executor(ctx context.Context) (*client.Executor, error) {
 	}
 	conn, err := a.connect(&a.remote.executor, func() (rpcserver.Service, error) {
 		// It must outlive an interrupt, to cancel its run.
-		return a.executorService(context.WithoutCancel(ctx), executor.Config{Interactive: true})
+		return a.executorService(context.WithoutCancel(ctx), executor.Config{Interactive: true, Drain: time.Second})
 	})
 	if err != nil {
 		return nil, err

@@ -77,7 +77,11 @@ func (a *app) sql(ctx context.Context, name, script, output string) error {
 	if err != nil {
 		return err
 	}
-	session, err := a.openSession(ctx, env, snowflake.Options{})
+	login, err := env.Login(ctx, a.sandboxes.Address)
+	if err != nil {
+		return err
+	}
+	session, err := snowflake.Open(ctx, login, snowflake.Options{Interactive: true})
 	if err != nil {
 		return err
 	}
@@ -107,15 +111,6 @@ func (a *app) directEnvironment() (*envfile.Environment, error) {
 		a.log.Warnf("this command logs in by itself, so it does not use the executor at %s", a.remote.executor)
 	}
 	return a.localEnvironment(a.env)
-}
-
-func (a *app) openSession(ctx context.Context, env *envfile.Environment, options snowflake.Options) (*snowflake.Session, error) {
-	login, err := env.Login(ctx, a.sandboxes.Address)
-	if err != nil {
-		return nil, err
-	}
-	options.Interactive = true
-	return snowflake.Open(ctx, login, options)
 }
 
 func rowsOf(result *snowflake.Result) render.Rows {

@@ -102,7 +102,7 @@ func (g *Progress) testFailed(step *trouvev1.StepRun, test *trouvev1.TestResult)
 
 func (g *Progress) failure(step *trouvev1.StepRun, failure *trouvev1.Failure) {
 	g.p.block(margin, failure.GetMessage())
-	g.p.Linef("%s%s", margin, g.p.paint(faint, Codes(failure)))
+	g.p.Linef("%s%s", margin, g.p.paint(faint, codes(failure)))
 	for _, link := range step.GetQueryUrls() {
 		if id := failure.GetQueryId(); id != "" && strings.Contains(link, id) {
 			g.p.Linef("%s%s", margin, link)
@@ -110,23 +110,23 @@ func (g *Progress) failure(step *trouvev1.StepRun, failure *trouvev1.Failure) {
 	}
 }
 
-// Codes lists what identifies a failure: its reason, Snowflake's error number
+// codes lists what identifies a failure: its reason, Snowflake's error number
 // and SQLSTATE, and the query.
-func Codes(failure *trouvev1.Failure) string {
-	var codes []string
+func codes(failure *trouvev1.Failure) string {
+	var parts []string
 	if reason := failure.GetReason(); reason != "" {
-		codes = append(codes, reason)
+		parts = append(parts, reason)
 	}
 	if number := failure.GetErrorNumber(); number != 0 {
-		codes = append(codes, fmt.Sprintf("error %06d", number))
+		parts = append(parts, fmt.Sprintf("error %06d", number))
 	}
 	if state := failure.GetSqlState(); state != "" {
-		codes = append(codes, "SQLSTATE "+state)
+		parts = append(parts, "SQLSTATE "+state)
 	}
 	if id := failure.GetQueryId(); id != "" {
-		codes = append(codes, "query "+id)
+		parts = append(parts, "query "+id)
 	}
-	return strings.Join(codes, ", ")
+	return strings.Join(parts, ", ")
 }
 
 func (g *Progress) notice(notice *trouvev1.Notice) {
@@ -146,7 +146,7 @@ func (g *Progress) statement(result *trouvev1.StatementResult) {
 	if planned := g.steps[result.GetTrouve()].GetStatements(); sql == "" && result.Index != nil && int(result.GetIndex()) < len(planned) {
 		sql = planned[result.GetIndex()].GetSql()
 	}
-	g.p.block(margin, strings.ReplaceAll(sql, "\t", "    "))
+	g.p.block(margin, sql)
 }
 
 func (g *Progress) runStarted(run *trouvev1.Run) {
@@ -166,6 +166,9 @@ func (g *Progress) runFinished(run *trouvev1.Run, took string) {
 		took = " in " + took
 	}
 	g.p.Linef("\nRun %s%s: %s.", g.p.state(State(run)), took, tally(run.GetSteps()))
+	if len(g.failed) > 0 { // their own lines may have scrolled away
+		g.p.Linef("Failed: %s", abridged(g.failed))
+	}
 	if failure := run.GetError(); !slices.Contains([]string{"", "STEPS_FAILED", "CANCELLED"}, failure.GetReason()) {
 		g.p.block("", failure.GetMessage()+" ["+failure.GetReason()+"]")
 	}

@@ -54,7 +54,7 @@ func (p *Printer) Linef(format string, args ...any) {
 // block prints a message of any number of lines, each after indent.
 func (p *Printer) block(indent, message string) {
 	for line := range strings.Lines(message) {
-		p.Linef("%s%s", indent, strings.TrimRight(line, "\r\n"))
+		p.Linef("%s%s", indent, strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
 	}
 }
 

@@ -27,6 +27,7 @@ type Progress struct {
 	began       *timestamppb.Timestamp
 	done, total int32
 	inFlight    []flight
+	failed      []string
 	drawn       int // lines of the live display that are on the screen
 }
 
@@ -51,7 +52,8 @@ func (g *Progress) Event(event *trouvev1.Event) {
 	switch detail := event.GetDetail().(type) {
 	case *trouvev1.Event_RunStarted:
 		steps := detail.RunStarted.GetSteps()
-		g.began, g.done, g.total, g.inFlight = event.GetTime(), steps.GetSucceeded(), steps.GetTotal(), nil
+		g.began, g.done, g.total = event.GetTime(), steps.GetSucceeded(), steps.GetTotal()
+		g.inFlight, g.failed = nil, nil
 		g.show(func() { g.runStarted(detail.RunStarted) })
 	case *trouvev1.Event_StepStarted:
 		g.land(detail.StepStarted)
@@ -68,6 +70,9 @@ func (g *Progress) Event(event *trouvev1.Event) {
 	case *trouvev1.Event_StepFinished:
 		g.land(detail.StepFinished)
 		g.done++
+		if detail.StepFinished.GetState() == trouvev1.StepState_STEP_STATE_FAILED {
+			g.failed = append(g.failed, detail.StepFinished.GetTrouve())
+		}
 		g.show(func() { g.stepFinished(detail.StepFinished) })
 	case *trouvev1.Event_RunFinished:
 		g.total, g.inFlight = 0, nil

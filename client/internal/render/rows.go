@@ -67,6 +67,8 @@ func outcome(result Rows) string {
 			return *value
 		case !counts:
 			return ""
+		case *value == "0" && strings.HasPrefix(what, "multi-joined"):
+			continue
 		case *value == "1":
 			what = strings.Replace(what, "rows", "row", 1)
 		}
