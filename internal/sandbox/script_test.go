@@ -19,15 +19,11 @@ func TestScripts(t *testing.T) {
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			t.Parallel()
-			s := login(t, start(t, "").Addr())
-			defer s.logout()
+			s := open(t, loginAt(start(t, "").Addr()))
+			defer s.Close()
 			for _, step := range readScript(t, file) {
 				got, want := s.query(t.Context(), step.sql), strings.Join(step.want, "\n")
-				prefix, partial := strings.CutSuffix(want, "...")
-				switch {
-				case step.want == nil && !strings.HasPrefix(got, "error"):
-				case step.want != nil && (got == want || partial && strings.HasPrefix(got, prefix)):
-				default:
+				if step.want == nil && strings.HasPrefix(got, "error") || step.want != nil && !matches(got, want) {
 					t.Errorf("%s:%d: %s\n got: %s\nwant: %s", file, step.line, step.sql, got, want)
 				}
 			}

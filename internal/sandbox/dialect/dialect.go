@@ -38,6 +38,7 @@ type Translation struct {
 	now     time.Time
 	names   []string // what the user calls the column cN
 	depth   int      // of the parser's recursion
+	written int      // bytes in all expressions so far
 }
 
 // Translate reads one statement. Its errors are the session's, or

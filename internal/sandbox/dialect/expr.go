@@ -16,7 +16,10 @@ import (
 
 func (p *parser) expr() expr {
 	defer p.descend()()
-	return p.logical("OR", func() expr { return p.logical("AND", p.negation) })
+	e := p.logical("OR", func() expr { return p.logical("AND", p.negation) })
+	p.written += len(e.sql)
+	p.bounded(e.sql)
+	return e
 }
 
 func (p *parser) logical(operator string, operand func() expr) expr {

@@ -71,7 +71,7 @@ func (p *parser) descend() func() {
 
 // bounded returns sql unless the translation has grown too large.
 func (p *parser) bounded(sql string) string {
-	if len(sql) > maxSize || len(p.names) > maxColumns {
+	if len(sql) > maxSize || p.written > 2*maxSize || len(p.names) > maxColumns {
 		refuse("room for a statement this large")
 	}
 	return sql

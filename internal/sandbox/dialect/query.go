@@ -3,6 +3,7 @@ package dialect
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/trouve-sql/trouve/internal/sandbox/sqlerr"
@@ -357,7 +358,13 @@ func (p *parser) groupBy(r relation) string {
 	case !p.accept("GROUP BY"):
 		return ""
 	}
-	key := func() string { return p.key(r) }
+	key := func() string {
+		e, i := p.key(r)
+		if e.constant && i >= 0 { // DuckDB would take a number for a position
+			return r.columns[i].sql
+		}
+		return e.sql
+	}
 	set := func() string {
 		switch {
 		case p.accept("( )"):
@@ -376,17 +383,18 @@ func (p *parser) groupBy(r relation) string {
 	}), ", ")
 }
 
-// key reads what to group or sort by: an expression, or a position in the
-// select list.
-func (p *parser) key(r relation) string {
-	e := p.expr()
-	if e.constant && e.name == "" && e.typ.Kind == sqltype.Fixed {
-		return e.value
+// key reads what to group or sort by: an expression, or a position in the select
+// list. If that is an item of the list, it also returns which, and otherwise -1.
+func (p *parser) key(r relation) (expr, int) {
+	e, items := p.expr(), r.scope.items
+	if !e.constant || e.name != "" || e.typ.Kind != sqltype.Fixed {
+		return e, slices.IndexFunc(items, func(item expr) bool { return item.sql == e.sql })
 	}
-	if i := slices.IndexFunc(r.scope.items, func(item expr) bool { return item.sql == e.sql }); i >= 0 {
-		return r.columns[i].sql
+	n, err := strconv.Atoi(e.value)
+	if err != nil || n < 1 || n > len(items) {
+		fail(sqlerr.NotGrouped, "[%s] is not a position in the select list", e.value)
 	}
-	return stored(e)
+	return items[n-1], n - 1
 }
 
 func (p *parser) orderBy(r relation) string {
@@ -400,7 +408,11 @@ func (p *parser) orderBy(r relation) string {
 			}
 			p.at = start
 		}
-		return p.key(r)
+		e, i := p.key(r)
+		if i >= 0 {
+			return r.columns[i].sql
+		}
+		return stored(e)
 	})
 }
 

@@ -207,7 +207,7 @@ func (p *parser) container(current catalog.Path, kind catalog.Kind) catalog.Path
 	case "DATABASE", "SCHEMA":
 		kind = catalog.Kind(word)
 	}
-	if p.at == len(p.tokens) {
+	if p.at == len(p.tokens) || p.sees("STARTS WITH") || p.sees("LIMIT") {
 		return p.complete(nil, kind)
 	}
 	return p.path(kind)

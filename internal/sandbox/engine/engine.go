@@ -5,6 +5,9 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -19,7 +22,7 @@ type Engine struct {
 	catalog *catalog.Catalog
 	store   *storage.Store
 	stop    context.CancelCauseFunc
-	ctx     context.Context //nolint:containedctx // statements outlive the requests that start them
+	ctx     context.Context // statements outlive the requests that start them
 	work    sync.WaitGroup
 
 	// writing is held to commit and to change the catalog, so that no table is
@@ -44,6 +47,9 @@ func Open(dir string) (*Engine, error) {
 	var journal, database string
 	if dir != "" {
 		journal, database = filepath.Join(dir, "catalog.jsonl"), filepath.Join(dir, "tables.duckdb")
+		if missing(journal) && !missing(database) { // else the sweep below would drop every table
+			return nil, fmt.Errorf("%s is missing: restore it, or delete the folder to start afresh", journal)
+		}
 	}
 	objects, err := catalog.Open(journal)
 	if err != nil {
@@ -64,6 +70,11 @@ func Open(dir string) (*Engine, error) {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
+}
+
+func missing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // Close cancels running statements, and loses open transactions.

@@ -12,18 +12,21 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
 )
 
 // settings make DuckDB sort and divide as Snowflake does, and then shut it off
-// from the network and from every file but its own.
+// from the network and from every file but its own. Deltas go to the default
+// database, which is in memory.
 const settings = `
 	SET GLOBAL TimeZone = 'UTC';
 	SET GLOBAL default_null_order = 'nulls_last_on_asc_first_on_desc';
 	SET GLOBAL ieee_floating_point_ops = false;
-	ATTACH ':memory:' AS scratch;
+	SET GLOBAL temp_directory = '%s';
+	ATTACH '%s' AS kept (BLOCK_SIZE 16384);
 	SET GLOBAL enable_external_access = false;
 	SET GLOBAL lock_configuration = true`
 
@@ -35,28 +38,33 @@ type Store struct {
 // Open opens or creates the database file at path. With no path it keeps
 // nothing.
 func Open(path string) (*Store, error) {
-	options := "?autoinstall_known_extensions=false&autoload_known_extensions=false&default_block_size=16384"
-	if path == "" {
-		options += "&temp_directory="
-	}
-	connector, err := duckdb.NewConnector(path+options, nil)
+	connector, err := duckdb.NewConnector("?autoinstall_known_extensions=false&autoload_known_extensions=false", nil)
 	if err != nil {
 		return nil, err
 	}
 	s := &Store{db: sql.OpenDB(connector)}
 	s.db.SetMaxIdleConns(16)
-	if err := s.configure(context.Background()); err != nil {
+	if err := s.configure(context.Background(), path); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) configure(ctx context.Context) error {
+func (s *Store) configure(ctx context.Context, path string) error {
+	file, spill := ":memory:", ""
+	if path != "" {
+		absolute, err := filepath.Abs(path) // so that it cannot look like a URL
+		if err != nil {
+			return err
+		}
+		file = strings.ReplaceAll(absolute, "'", "''")
+		spill = file + ".tmp"
+	}
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
 		return err
 	}
-	_, err = conn.ExecContext(ctx, settings)
+	_, err = conn.ExecContext(ctx, fmt.Sprintf(settings, spill, file))
 	return errors.Join(err, registerSystem(conn), conn.Close())
 }
 
@@ -95,7 +103,7 @@ func (s *Store) Check(ctx context.Context, query string) error {
 // Create stores the rows of a query, whose columns are f1, f2 and so on, as a
 // new table. It returns the table's name and its number of rows.
 func (s *Store) Create(ctx context.Context, query string) (table string, rows int64, err error) {
-	return s.create(ctx, "t_", query)
+	return s.create(ctx, "kept.t_", query)
 }
 
 func (s *Store) create(ctx context.Context, prefix, query string) (table string, rows int64, err error) {
@@ -116,7 +124,7 @@ func (s *Store) Drop(tables ...string) {
 
 // Sweep deletes the tables that are not in use, as a crash leaves them.
 func (s *Store) Sweep(ctx context.Context, inUse func(table string) bool) error {
-	tables, err := s.Query(ctx, "SELECT table_name FROM duckdb_tables()")
+	tables, err := s.Query(ctx, "SELECT 'kept.' || table_name FROM duckdb_tables()")
 	for _, row := range tables {
 		if !inUse(*row[0]) {
 			s.Drop(*row[0])
@@ -145,7 +153,7 @@ type Delta struct {
 // the table's columns, for the row that comes. If all rows have one action,
 // giving it as only saves counting them.
 func (s *Store) Stage(ctx context.Context, table, query, only string) (*Delta, error) {
-	name, rows, err := s.create(ctx, "scratch.d_", query)
+	name, rows, err := s.create(ctx, "d_", query)
 	if err != nil {
 		return nil, err
 	}

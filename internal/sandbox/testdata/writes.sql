@@ -6,7 +6,7 @@ insert into t (name, id) select * from (select 'c', 3)
 > 1
 insert into t (select 4, 'd', null, null)
 select * from t order by id
-> 1 | a | 2.00 | 2024-01-01T12:00:00Z
+> 1 | a | 2.00 | 2024-01-01 12:00:00
 > 2 | b | 2.35 | NULL
 > 3 | c | 1.50 | NULL
 > 4 | d | NULL | NULL
