@@ -191,6 +191,8 @@ func TestLimits(t *testing.T) {
 		equal(t, "codes", codesOf(mistakes), []string{"LIMIT_EXCEEDED"})
 		contains(t, mistakes[0].GetMessage(), fmt.Sprint(limit))
 	}
+	longNames := request(unrouted, table("a.s."+strings.Repeat("t", 255), "select "+strings.Repeat("{{ this }}.n, ", 5000)+"1"))
+	contains(t, c.refuse(t, longNames)[0].GetMessage(), "with its macros expanded")
 }
 
 func TestPlanningStopsWithItsCaller(t *testing.T) {

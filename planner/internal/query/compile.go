@@ -41,6 +41,10 @@ func Compile(text string, o Options, report *diag.Report) *Query {
 		return nil
 	}
 	q := &Query{source: c.at(0), text: c.layOut(tokens), branchy: c.branchy}
+	if len(q.text) > limits.SQLBytes {
+		tooLong(report, o.Field, "with its macros expanded, this query")
+		return nil
+	}
 	if !c.check() {
 		return nil
 	}
