@@ -1,0 +1,53 @@
+package webui
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+)
+
+// message lets encoding/json write a message of the API, with the field names
+// of the proto files.
+type message struct{ proto.Message }
+
+func (m message) MarshalJSON() ([]byte, error) {
+	return protojson.MarshalOptions{UseProtoNames: true}.Marshal(m.Message)
+}
+
+// messages is never nil, so that it is written as a list.
+func messages[M proto.Message](list []M) []message {
+	return mapped(list, func(m M) message { return message{m} })
+}
+
+func mapped[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func reply(w http.ResponseWriter, value any) {
+	data, err := json.Marshal(value)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = w.Write(data) // it fails only if the browser has left
+}
+
+// refuse passes on a service's error, as plain text.
+func refuse(w http.ResponseWriter, err error) {
+	code := http.StatusBadGateway
+	if status.Code(err) == codes.InvalidArgument {
+		code = http.StatusBadRequest
+	}
+	http.Error(w, explain(err), code)
+}
+
+func explain(err error) string { return status.Convert(err).Message() }

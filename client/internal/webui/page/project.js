@@ -1,0 +1,76 @@
+// The catalog, indexed for the views.
+
+/** Splits database.schema.table at its last dot outside quotes. */
+export function splitName(name) {
+  const [, schema = "", table = name] = name.match(/^((?:[^".]|"[^"]*")*\.(?:[^".]|"[^"]*")*)\.(.*)$/s) ?? [];
+  return { schema, table };
+}
+
+/** How a Trouve is built: source, view, table, append, upsert or pandas. */
+const kindOf = (entry) => (entry.pandas ? "pandas" : (entry.run_config.incremental_mode ?? entry.type));
+
+export class Project {
+  constructor(catalog) {
+    this.name = catalog.project_name;
+    this.environment = catalog.environment;
+    this.edges = catalog.edges;
+    this.findings = findingsOf(catalog);
+    this.trouves = new Map(Object.entries(catalog.trouves).map(([name, entry]) => [
+      name, { ...entry, ...splitName(name), name, kind: kindOf(entry), upstreams: [], downstreams: [], findings: [] },
+    ]));
+    for (const { source, target } of this.edges) {
+      this.trouves.get(source).downstreams.push(target);
+      this.trouves.get(target).upstreams.push(source);
+    }
+    for (const finding of this.findings) {
+      for (const name of finding.trouves) this.trouves.get(name)?.findings.push(finding);
+    }
+  }
+
+  /** Finds a Trouve by a name in any letter case. */
+  find(name) {
+    const folded = name.toLowerCase();
+    return this.trouves.get(name) ?? [...this.trouves.values()].find((trouve) => trouve.name.toLowerCase() === folded);
+  }
+
+  /** The names within depth edges of a Trouve, itself included, along "upstreams" or "downstreams". */
+  reach(name, direction, depth) {
+    const depths = new Map([[name, 0]]);
+    for (const [reached, distance] of depths) {
+      if (distance >= depth) break;
+      for (const next of this.trouves.get(reached)[direction]) if (!depths.has(next)) depths.set(next, distance + 1);
+    }
+    return [...depths.keys()];
+  }
+
+  /** The Trouves that have every word of a query: in their name, and then also in docs or columns. */
+  search(query) {
+    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+    const matching = (text) => [...this.trouves.values()].filter((trouve) => {
+      const folded = text(trouve).toLowerCase();
+      return words.every((word) => folded.includes(word));
+    });
+    return [...new Set([
+      ...matching((trouve) => trouve.table).sort((a, b) => a.table.length - b.table.length),
+      ...matching((trouve) => trouve.name),
+      ...matching(({ name, target, docs, columns }) => [name, target, docs, ...columns.map((column) => column.name)].join(" ")),
+    ])];
+  }
+}
+
+/**
+ * Joins the problems, collisions and warnings of a catalog or a plan, gravest
+ * first. A finding is a Diagnostic with a severity and the trouves that it concerns.
+ */
+export function findingsOf({ problems = [], collisions = [], warnings = [] }) {
+  const as = (severity) => (diagnostic) => ({ ...diagnostic, severity, trouves: diagnostic.trouve ? [diagnostic.trouve] : [] });
+  return [
+    ...problems.map(as("problem")),
+    ...collisions.map(({ target, trouves }) => ({
+      severity: "collision", code: "ROUTING_COLLISION", trouves,
+      message: `${trouves.length} Trouves are routed to ${target}, so each overwrites the one before`,
+      fix: "rename one, or change the environment's routing",
+    })),
+    ...warnings.filter((warning) => warning.code !== "ROUTING_COLLISION").map(as("warning")),
+  ];
+}

@@ -1,0 +1,92 @@
+// One Trouve: its neighbours, its spec, its SQL and its runs.
+
+import { code, facts, h, quiet, section, table } from "../dom.js";
+import { count, number, word } from "../format.js";
+import { Graph } from "../graph/graph.js";
+import { withOptions } from "../routes.js";
+import { finding, notFound } from "./findings.js";
+import { trouveNode } from "./lineage.js";
+import { trouveRuns } from "./runs.js";
+import { sqlBlock, sqlPanes } from "./sql.js";
+
+const depths = ["0", "1", "2", "3", "4", "5", "all"];
+const defaultDepth = "2";
+
+export function trouveView({ project, name, signal }) {
+  const trouve = project.find(name);
+  if (!trouve) return notFound(`The project has no Trouve named ${name}.`);
+  const lineage = neighbourhood(project, trouve, signal);
+  const content = [
+    h("div", { class: "heading" },
+      h("h1", { class: "identifier" }, h("span", { class: "quiet" }, trouve.schema && `${trouve.schema}.`), trouve.table),
+      h("span", { class: "badge" }, trouve.kind)),
+    trouve.docs && h("p", { class: "text docs" }, trouve.docs.trim()),
+    trouve.findings.map(finding),
+    specFacts(trouve),
+    lineage.element,
+    section("Runs", trouveRuns(trouve.name, signal)),
+    trouve.type !== "source" && section("SQL", sqlPanes(trouve)),
+    h("div", { class: "panes" },
+      section("Columns", trouve.columns.length ? table(columnColumns, trouve.columns) : quiet("None are declared.")),
+      section("Tests", trouve.tests.length ? table(testColumns, trouve.tests) : quiet("None are declared."))),
+  ];
+  return { title: trouve.name, content, update: lineage.update };
+}
+
+function specFacts({ name, target, file, run_config: config }) {
+  const key = config.primary_key_columns?.join(", ") ?? config.update_key ?? config.join_sql;
+  return facts({
+    "Logical name": code(name),
+    "Routed name": target && code(target),
+    "File": file && code(file),
+    "Matches rows on": key && code(key),
+    "If columns change": config.incremental_mode && (config.auto_rebuild ? "rebuilds" : "fails"),
+  });
+}
+
+function neighbourhood(project, { name }, signal) {
+  const graph = new Graph(signal);
+  const size = h("span", { class: "quiet" });
+  const picker = (option) =>
+    h("select", { name: option, onchange: ({ target }) => location.replace(withOptions({ [option]: target.value })) },
+      depths.map((depth) => h("option", {}, depth)));
+  const [upPicker, downPicker] = [picker("up"), picker("down")];
+
+  function update({ up, down }) {
+    const reach = (select, depth, direction) => {
+      select.value = depths.includes(depth) ? depth : defaultDepth;
+      return project.reach(name, direction, select.value === "all" ? Infinity : Number(select.value));
+    };
+    const above = reach(upPicker, up, "upstreams");
+    const below = reach(downPicker, down, "downstreams");
+    size.textContent = `${count(above.length - 1, "upstream")}, ${count(below.length - 1, "downstream")}`;
+    const names = [...new Set([...above, ...below])];
+    graph.element.classList.toggle("crowded", names.length > 12);
+    graph.draw(names.map((other) => trouveNode(project.trouves.get(other), { up, down })), project.edges, name);
+    graph.select(name);
+  }
+
+  const element = h("section", {},
+    h("div", { class: "heading" }, h("h2", {}, "Lineage"), size,
+      h("div", { class: "controls" }, h("label", {}, "Levels up", upPicker), h("label", {}, "Levels down", downPicker))),
+    graph.element);
+  return { element, update };
+}
+
+const columnColumns = [
+  { title: "Name", cell: (column) => code(column.name) },
+  { title: "Type", cell: (column) => [column.type, !column.nullable && " not null"] },
+  { title: "Docs", cell: (column) => h("span", { class: "text" }, column.docs) },
+];
+
+const testColumns = [
+  { title: "Test", cell: (test) => test.name ?? word(test.type) },
+  { title: "Checks", cell: subject },
+];
+
+function subject({ column, columns, min_rows, max_rows, sql }) {
+  if (sql) return sqlBlock(sql.trim());
+  if (column || columns) return code(column ?? columns.join(", "));
+  const bounds = Object.entries({ "at least": min_rows, "at most": max_rows }).filter(([, rows]) => rows !== undefined);
+  return bounds.map(([bound, rows]) => `${bound} ${number(rows)}`).join(", ");
+}
