@@ -111,9 +111,6 @@ func (a *app) localEnvironment(name string) (*envfile.Environment, error) {
 // environment returns an environment as the executor in use has it, and says
 // which it is.
 func (a *app) environment(ctx context.Context, name string) (*trouvev1.Environment, error) {
-	if err := a.remote.resolve(); err != nil {
-		return nil, err
-	}
 	if a.remote.executor == "" {
 		env, err := a.localEnvironment(name)
 		if err != nil {
@@ -174,11 +171,11 @@ func (a *app) command(args ...string) string {
 	if a.remote.executor != "" {
 		args = append(args, "--executor", a.remote.executor)
 	}
-	line := "trouve"
+	words := []string{"trouve"}
 	for _, arg := range args {
-		line += " " + shellWord(arg)
+		words = append(words, shellWord(arg))
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 func shellWord(s string) string {

@@ -68,7 +68,7 @@ func (a *app) check(ctx context.Context, flags *planning, output string) error {
 		return err
 	case problems > 0:
 		a.log.Infof("Found %s.", render.Count(problems, "problem"))
-		return exitFailed
+		return reportedError{exitFailed}
 	}
 	a.log.Infof("Found no problems. Privileges to write are not tried, as nothing is written.")
 	return nil

@@ -11,8 +11,7 @@ import (
 	"github.com/trouve-sql/trouve/internal/snowflake"
 )
 
-// exitCode is an error when a command has already printed what went wrong.
-type exitCode int //nolint:errname // it is an exit code first
+type exitCode int
 
 const (
 	exitFailed      exitCode = 1   // a step, a test or a statement failed
@@ -21,7 +20,10 @@ const (
 	exitInterrupted exitCode = 130 // the command or its run was stopped
 )
 
-func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+// reportedError ends a command that has already printed what went wrong.
+type reportedError struct{ code exitCode }
+
+func (e reportedError) Error() string { return fmt.Sprintf("exit status %d", e.code) }
 
 func classify(err error) exitCode {
 	if refusal, ok := errors.AsType[*snowflake.Error](err); ok {

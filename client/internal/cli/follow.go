@@ -68,7 +68,7 @@ func (a *app) follow(ctx context.Context, plan *trouvev1.Plan, after int64, form
 	case client.Reason(err) == "RUN_INTERRUPTED":
 		a.log.Warnf("the process that ran this is gone, so the run is interrupted")
 		f.offerRetry()
-		return exitInterrupted
+		return reportedError{exitInterrupted}
 	case err != nil:
 		a.log.Infof("The run may still be going. Rejoin it with: %s", a.command("watch", f.runID))
 		return err
@@ -163,11 +163,11 @@ func (f *follower) conclude() error {
 	f.offerRetry()
 	switch {
 	case f.state == trouvev1.RunState_RUN_STATE_CANCELLED:
-		return exitInterrupted
+		return reportedError{exitInterrupted}
 	case f.unreachable:
-		return exitUnreachable
+		return reportedError{exitUnreachable}
 	default:
-		return exitFailed
+		return reportedError{exitFailed}
 	}
 }
 

@@ -66,15 +66,15 @@ func (a *app) initProject(output string) error {
 // refuseDiversion fails if a variable would send the new project's first
 // `trouve run` anywhere but to a sandbox.
 func (a *app) refuseDiversion() error {
-	if address := os.Getenv("TROUVE_EXECUTOR"); address != "" {
-		return fmt.Errorf("$TROUVE_EXECUTOR would run the new project on %s, not on its sandbox: unset it first", address)
+	if a.remote.executor != "" {
+		return fmt.Errorf("--executor or $TROUVE_EXECUTOR would run the new project on %s, not on its sandbox: unset it first", a.remote.executor)
 	}
 	if os.Getenv("TROUVE_ENVIRONMENTS") == "" {
 		return nil
 	}
 	path, err := envfile.Find("", a.project)
 	if err != nil {
-		return nil //nolint:nilerr // a run would stop at the same error, and build nothing
+		return err
 	}
 	file, err := envfile.Load(path, a.stateDir())
 	if err != nil {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
-	"github.com/trouve-sql/trouve/internal/rpcserver"
 )
 
 // remote holds the flags that name and secure remote services. Each has a
@@ -41,9 +40,6 @@ func (r *remote) flags() *pflag.FlagSet {
 	r.set.BoolVar(&r.insecure, "insecure", false, "allow sending the token beyond loopback without TLS")
 	return r.set
 }
-
-// resolve fills the flags that were not given from their variables.
-func (r *remote) resolve() error { return rpcserver.FlagsFromEnv(r.set) }
 
 func (r *remote) dial(address string) (*grpc.ClientConn, error) {
 	options := client.Options{Token: strings.TrimSpace(r.token), Insecure: r.insecure}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trouve-sql/trouve/client/internal/render"
+	"github.com/trouve-sql/trouve/internal/rpcserver"
 	"github.com/trouve-sql/trouve/internal/version"
 )
 
@@ -32,7 +33,7 @@ func Main(release string) int {
 		err = fmt.Errorf("writing the output: %w", flushErr)
 	}
 	if err != nil && ctx.Err() != nil {
-		err = exitInterrupted
+		err = reportedError{exitInterrupted}
 	}
 	code := a.report(cmd, err)
 	if err := a.close(); err != nil {
@@ -70,7 +71,7 @@ Results go to standard output, and everything else to standard error.`,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
 			a.parsed = true
-			return nil
+			return rpcserver.FlagsFromEnv(a.remote.set)
 		},
 	}
 	root.SetUsageFunc(a.usage)
@@ -97,8 +98,8 @@ func (a *app) report(cmd *cobra.Command, err error) exitCode {
 	if err == nil {
 		return 0
 	}
-	if code, told := errors.AsType[exitCode](err); told {
-		return code
+	if reported, ok := errors.AsType[reportedError](err); ok {
+		return reported.code
 	}
 	a.log.Error(err)
 	if !a.parsed {

@@ -24,7 +24,7 @@ func (a *app) planner() (*client.Planner, error) {
 	if a.plannerClient != nil {
 		return a.plannerClient, nil
 	}
-	conn, err := a.connect(&a.remote.planner, func() (rpcserver.Service, error) { return plannerService(), nil })
+	conn, err := a.connect(a.remote.planner, func() (rpcserver.Service, error) { return plannerService(), nil })
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (a *app) executor(ctx context.Context) (*client.Executor, error) {
 	if a.executorClient != nil {
 		return a.executorClient, nil
 	}
-	conn, err := a.connect(&a.remote.executor, func() (rpcserver.Service, error) {
+	conn, err := a.connect(a.remote.executor, func() (rpcserver.Service, error) {
 		// It must outlive an interrupt, to cancel its run.
 		return a.executorService(context.WithoutCancel(ctx), executor.Config{Interactive: true, Drain: time.Second})
 	})
@@ -82,14 +82,10 @@ func makeStateDir(dir string) error {
 	return os.WriteFile(ignore, []byte("*\n"), 0o666)
 }
 
-// connect dials the address, once the TROUVE_* variables have had their say. If
-// there is none, it embeds the service that open returns.
-func (a *app) connect(address *string, open func() (rpcserver.Service, error)) (conn *grpc.ClientConn, err error) {
-	if err := a.remote.resolve(); err != nil {
-		return nil, err
-	}
-	if *address != "" {
-		conn, err = a.remote.dial(*address)
+// connect dials address or, if that is empty, embeds the service that open returns.
+func (a *app) connect(address string, open func() (rpcserver.Service, error)) (conn *grpc.ClientConn, err error) {
+	if address != "" {
+		conn, err = a.remote.dial(address)
 	} else {
 		conn, err = a.embed(open)
 	}

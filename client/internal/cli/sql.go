@@ -104,9 +104,6 @@ func (a *app) sql(ctx context.Context, name, script, output string) error {
 
 // directEnvironment returns the environment of a command that logs in itself.
 func (a *app) directEnvironment() (*envfile.Environment, error) {
-	if err := a.remote.resolve(); err != nil {
-		return nil, err
-	}
 	if a.remote.executor != "" {
 		a.log.Warnf("this command logs in by itself, so it does not use the executor at %s", a.remote.executor)
 	}

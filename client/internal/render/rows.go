@@ -103,7 +103,7 @@ var signedNumber = regexp.MustCompile(`^[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 // inert puts an apostrophe before a cell that a spreadsheet would run as a
 // formula.
 func inert(cell string) string {
-	if cell == "" || !strings.Contains("=+-@\t\r", cell[:1]) || signedNumber.MatchString(cell) {
+	if cell == "" || !strings.ContainsAny(cell[:1], "=+-@\t\r") || signedNumber.MatchString(cell) {
 		return cell
 	}
 	return "'" + cell
