@@ -43,12 +43,14 @@ type Service struct {
 	Close func() error
 }
 
-// New returns a server with Trouve's message limits, on which a panic fails
-// only the call that caused it.
+// New returns a server with Trouve's message limits and keepalives, on which a
+// panic fails only the call that caused it.
 func New(log *slog.Logger, opts ...grpc.ServerOption) *grpc.Server {
 	return grpc.NewServer(append([]grpc.ServerOption{
 		grpc.MaxRecvMsgSize(limits.MessageBytes),
 		grpc.MaxSendMsgSize(limits.MessageBytes),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: minClientPingInterval, PermitWithoutStream: true}),
 		grpc.ChainUnaryInterceptor(guard{log}.unary),
 		grpc.ChainStreamInterceptor(guard{log}.stream),
 	}, opts...)...)
@@ -106,11 +108,8 @@ func (c *Config) endpoints(log *slog.Logger, health *monitor, services []Service
 	if err != nil {
 		return nil, nil, err
 	}
-	main = &endpoint{server: New(log, append(opts,
-		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval}),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: minClientPingInterval, PermitWithoutStream: true}),
-		grpc.StatsHandler(otelgrpc.NewServerHandler(otelgrpc.WithFilter(filters.Not(filters.HealthCheck())))),
-	)...)}
+	telemetry := otelgrpc.NewServerHandler(otelgrpc.WithFilter(filters.Not(filters.HealthCheck())))
+	main = &endpoint{server: New(log, append(opts, grpc.StatsHandler(telemetry))...)}
 	for _, service := range services {
 		main.server.RegisterService(service.Desc, service.Impl)
 	}
