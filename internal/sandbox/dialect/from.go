@@ -131,7 +131,7 @@ var tableSuffixes = []string{
 
 // seesAlias reports whether a name comes next that does not start a clause.
 func (p *parser) seesAlias() bool {
-	return p.seesName() && !p.sees("LIMIT") && !p.sees("OFFSET") && !p.sees("FETCH") && !p.sees("EXCEPT")
+	return p.seesName() && !p.seesLimit() && !p.sees("EXCEPT")
 }
 
 // alias reads the alias of s, if it has one, and adds its columns to the scope.

@@ -3,6 +3,7 @@ package dialect
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/trouve-sql/trouve/internal/sandbox/sqlerr"
 	"github.com/trouve-sql/trouve/internal/sandbox/sqltype"
@@ -26,9 +27,8 @@ func arithmetic(a expr, operator string, b expr) expr {
 		return dateArithmetic(a, operator, b)
 	}
 	a, b = numeric(a), numeric(b)
-	float := typed(sqltype.Real, "("+as(a, sqltype.Real)+" "+operator+" "+as(b, sqltype.Real)+")")
 	if a.typ.Kind == sqltype.Real || b.typ.Kind == sqltype.Real {
-		return float
+		return typed(sqltype.Real, "("+as(a, sqltype.Real)+" "+operator+" "+as(b, sqltype.Real)+")")
 	}
 	x, y := a.typ, b.typ
 	digits, scale := max(x.Digits(), y.Digits())+1, max(x.Scale, y.Scale)
@@ -39,14 +39,27 @@ func arithmetic(a expr, operator string, b expr) expr {
 		e.typ = sqltype.Number(sqltype.MaxPrecision, x.Scale+y.Scale)
 		return convert(e, sqltype.Number(x.Digits()+y.Digits()+scale, scale))
 	case "/":
-		scale = quotientScale(x)
-		return convert(float, sqltype.Number(x.Digits()+y.Scale+scale, scale))
+		return divide(a, b)
 	default:
 		return e
 	}
 }
 
-func quotientScale(dividend sqltype.Type) int { return max(dividend.Scale, min(dividend.Scale+6, 12)) }
+// divide divides two NUMBERs exactly, where DuckDB would use floating point: as
+// integers, to one digit more than is kept.
+func divide(a, b expr) expr {
+	unscaled := func(e expr) string {
+		if e.typ.Scale == 0 {
+			return "CAST(" + e.sql + " AS HUGEINT)"
+		}
+		return "CAST(replace(" + toText(e) + ", '.', '') AS HUGEINT)"
+	}
+	x, y := a.typ, b.typ
+	scale := max(x.Scale, min(x.Scale+6, 12))
+	t := sqltype.Number(x.Digits()+y.Scale+scale, scale)
+	return expr{typ: t, sql: fmt.Sprintf("CAST(CAST(%s * 1%s // %s AS DECIMAL(38,0)) * .%s1 AS %s)",
+		unscaled(a), strings.Repeat("0", scale+1+y.Scale-x.Scale), unscaled(b), strings.Repeat("0", scale), t.Storage())}
+}
 
 // safeDivide is DIV0 and DIV0NULL.
 func safeDivide(c call) expr {
@@ -86,24 +99,23 @@ func rounding(function string) func(call) expr {
 
 // aggregateNumber is an aggregate that gives a FLOAT for a FLOAT, and for a
 // NUMBER another whose type follows from it.
-func aggregateNumber(function string, result func(sqltype.Type) sqltype.Type) func(call) expr {
-	return func(c call) expr {
-		c.arity(1, 1)
-		x := numeric(c.args[0])
-		t := x.typ
-		if t.Kind == sqltype.Fixed {
-			t = result(t)
-		}
-		sql := function + "(" + c.distinct + stored(convert(x, t)) + ")" + c.over
-		return expr{sql: stored(expr{sql: sql, typ: t}), typ: t}
+func aggregateNumber(c call, function string, result func(sqltype.Type) sqltype.Type) expr {
+	c.arity(1, 1)
+	x := numeric(c.args[0])
+	if x.typ.Kind == sqltype.Fixed {
+		x = convert(x, result(x.typ))
 	}
+	return expr{sql: function + "(" + c.distinct + stored(x) + ")" + c.over, typ: x.typ}
 }
 
-func sumType(t sqltype.Type) sqltype.Type { return sqltype.Number(t.Precision+12, t.Scale) }
-
-func averageType(t sqltype.Type) sqltype.Type {
-	return sqltype.Number(t.Precision+18, quotientScale(t))
+func sum(c call) expr {
+	return aggregateNumber(c, "sum", func(t sqltype.Type) sqltype.Type { return sqltype.Number(t.Precision+12, t.Scale) })
 }
+
+// average needs no guard: the sum of no values is NULL.
+func average(c call) expr { return arithmetic(sum(c), "/", count(c)) }
+
+func median(c call) expr { return aggregateNumber(c, "median", medianType) }
 
 func medianType(t sqltype.Type) sqltype.Type { return sqltype.Number(t.Precision+3, t.Scale+3) }
 

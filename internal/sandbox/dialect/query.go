@@ -69,7 +69,7 @@ func (p *parser) queryOf(self *cte) relation {
 	defer func(n int) { p.ctes = p.ctes[:n] }(len(p.ctes))
 	with := p.with()
 	r := p.setOperations(self)
-	if p.sees("ORDER BY") || p.sees("LIMIT") || p.sees("OFFSET") || p.sees("FETCH") {
+	if p.sees("ORDER BY") || p.seesLimit() {
 		if r.scope == nil {
 			r.sql, r.scope = "SELECT * FROM ("+r.sql+")", &scope{outer: p.scope, items: r.columns}
 		}
@@ -258,7 +258,7 @@ func (p *parser) skipSelectList() {
 			if p.peek(0).IsName() {
 				p.next()
 			}
-		case slices.ContainsFunc(afterSelectList, p.sees):
+		case slices.ContainsFunc(afterSelectList, p.sees), p.seesLimit():
 			return
 		default:
 			p.skip()
@@ -267,8 +267,7 @@ func (p *parser) skipSelectList() {
 }
 
 var afterSelectList = []string{
-	"FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "ORDER BY", "LIMIT", "FETCH FIRST",
-	"UNION", "EXCEPT", "MINUS", "INTERSECT",
+	"FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "ORDER BY", "UNION", "EXCEPT", "MINUS", "INTERSECT",
 }
 
 func (p *parser) selectItem() {
@@ -426,6 +425,12 @@ func (p *parser) sortKeys(key func() string) string {
 	return " ORDER BY " + strings.Join(list(p, func() string {
 		return key() + " " + p.oneOf("ASC", "DESC") + " " + p.oneOf("NULLS FIRST", "NULLS LAST")
 	}), ", ")
+}
+
+// seesLimit tells LIMIT, OFFSET and FETCH from names, since they are not reserved.
+func (p *parser) seesLimit() bool {
+	counted := (p.sees("LIMIT") || p.sees("OFFSET") || p.sees("FETCH")) && p.peek(1).Kind == sqllex.Number
+	return counted || p.sees("LIMIT NULL") || p.sees("FETCH FIRST") || p.sees("FETCH NEXT")
 }
 
 func (p *parser) limit() string {

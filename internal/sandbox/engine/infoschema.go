@@ -22,7 +22,7 @@ func (s *Session) informationSchema(path catalog.Path) (*catalog.Object, error) 
 	if err != nil {
 		return nil, err
 	}
-	objects := s.visible(database.Path)
+	objects := s.visible(s.engine.catalog.Under(database.Path))
 	switch path.Name() {
 	case "SCHEMATA":
 		return schemata(objects).view(path)

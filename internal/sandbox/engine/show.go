@@ -94,13 +94,12 @@ func (s *Session) show(ctx context.Context, st dialect.Show) (Result, error) {
 	default:
 		l, err = s.showObjects(ctx, st, matches)
 	}
-	l.rows = l.rows[:min(len(l.rows), maxShown, cmp.Or(st.Limit, maxShown))]
 	return l.result("SHOW"), err
 }
 
-// visible returns the objects under path that the role can see.
-func (s *Session) visible(path catalog.Path) []*catalog.Object {
-	return slices.DeleteFunc(s.engine.catalog.Under(path), func(o *catalog.Object) bool {
+// visible returns those of the objects that the role can see.
+func (s *Session) visible(objects []*catalog.Object) []*catalog.Object {
+	return slices.DeleteFunc(objects, func(o *catalog.Object) bool {
 		_, err := s.find(o.Path)
 		return err != nil
 	})
@@ -116,10 +115,11 @@ func (s *Session) showObjects(ctx context.Context, st dialect.Show, matches func
 			return l, errNoContainer
 		}
 	}
-	for _, o := range s.visible(st.In) {
-		if st.What != string(o.Kind)+"S" && (st.What != "OBJECTS" || o.Path.Depth() < 3) || !matches(o.Path.Name()) {
-			continue
-		}
+	objects := s.visible(slices.DeleteFunc(s.engine.catalog.Under(st.In), func(o *catalog.Object) bool {
+		wanted := st.What == string(o.Kind)+"S" || st.What == "OBJECTS" && o.Path.Depth() == 3
+		return !wanted || !matches(o.Path.Name())
+	}))
+	for _, o := range objects[:min(len(objects), maxShown, cmp.Or(st.Limit, maxShown))] {
 		var rows any
 		if o.Kind == catalog.Table && !st.Terse {
 			var err error

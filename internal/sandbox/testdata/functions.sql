@@ -13,6 +13,10 @@ select 7 / 2, 2 / 3, 1.5 * 1.5, 7 % 4, mod(-7, 4), 2000000000 * 2000000000, 1e3,
 > 3.500000 | 0.666667 | 2.25 | 3 | -3 | 4000000000000000000 | 1000 | 1.5 | 0.5 | 1
 select div0(1, 0), div0(1, 4), div0null(1, null), div0(null, 0)
 > 0.000000 | 0.250000 | 0.000000 | NULL
+select 12345678901234567890.12 / 1, -2 / 3, 1 / 0.003, 0.000000000001 / 2, avg(column1), avg(column2) from values (9007199254740993, null::float)
+> 12345678901234567890.12000000 | -0.666667 | 333.333333 | 0.000000000001 | 9007199254740993.000000 | NULL
+select 1.5 / 0
+> error 100051...
 select 1::float / 0
 > error 100051...
 select round(2.5), round(-2.345, 2), round(1234, -2), floor(-1.5), ceil(1.21, 1), trunc(1.99), round(2.5::float), abs(-1.5), sign(-2)
@@ -61,6 +65,8 @@ select regexp_replace('a1b2', '\\d'), regexp_replace('ab', '(a)(b)', '\\2\\1'), 
 > ab | ba | 22 | NULL | v | 2 | true
 select left(md5('a'), 4), left(sha1('a'), 4), left(sha2('a'), 4), hex_encode('A'), base64_decode_string(base64_encode('é')), length(uuid_string())
 > 0cc1 | 86f7 | ca97 | 41 | é | 36
+select strtok('a,,b;c', ',;', 2), to_json(regexp_substr_all('a1b2', '\\d')), regexp_replace('aAaA', 'a', 'x', 2, 1, 'i'), regexp_replace('aAa', 'a', 'x', 1, 0, 'i')
+> b | ["1","2"] | axaA | xxx
 
 -- Dates and times
 select dateadd('day', -3, '2024-03-01'::date)::string, dateadd(month, 1, date '2024-01-31')::string, dateadd(hour, 1, '2024-01-01'::date)::string
@@ -77,6 +83,8 @@ select year(d), quarter(d), month(d), week(d), day(d), dayofweek(d), dayofweekis
 > 2024 | 1 | 2 | 5 | 4 | 0 | 7 | 35 | 5 | 6 | 1707023167 | Sun | Feb
 select last_day('2024-02-04'::date)::string, last_day('2024-02-04'::date, year)::string, add_months('2024-02-29'::date, 1)::string, date_from_parts(2024, 14, 0)::string
 > 2024-02-29 | 2024-12-31 | 2024-03-31 | 2025-01-31
+select months_between('2024-03-31', '2024-02-29'), months_between('2024-03-16', '2024-02-15')
+> 1.000000 | 1.032258
 select time_from_parts(1, 2, 3)::string, timestamp_from_parts(2024, 1, 2, 3, 4, 5)::string, timestamp_from_parts('2024-01-02', '03:04:05')::string, dateadd(minute, 1, '10:00'::time)::string
 > 01:02:03 | 2024-01-02 03:04:05.000 | 2024-01-02 03:04:05.000 | 10:01:00
 select to_char('2024-02-04 15:06:07'::timestamp, 'DD Mon YYYY "at" HH24:MI'), to_date('04/02/2024', 'DD/MM/YYYY')::string, try_to_date('x', 'YYYY'), to_timestamp(86400)::string, to_timestamp(1500, 3)::string
@@ -128,8 +136,10 @@ select percentile_cont(0.25) within group (order by n), percentile_cont(0.25) wi
 > 1.500 | 3.000 | 2 | 2
 select listagg(s, ',') within group (order by n desc), listagg(distinct s) within group (order by s), to_json(array_agg(n) within group (order by n)), to_json(object_agg(n, s)) from t
 > a,a,b | ab | [1,2,4] | {"1":"b","2":"a","4":"a"}
-select listagg(s) || '.', to_json(array_agg(n)), sum(n), count_if(n > 0), any_value(n) from t where false
-> . | [] | NULL | 0 | NULL
+select avg(n), avg(n::float), listagg(s) || '.', to_json(array_agg(n)), sum(n), count_if(n > 0), any_value(n) from t where false
+> NULL | NULL | . | [] | NULL | NULL | NULL
+select to_json(array_unique_agg(s)), to_json(array_distinct([2, 1, 2])) from t where n > 1
+> ["a"] | [2,1]
 select distinct listagg(n, '+') within group (order by n desc) over (partition by s) from t where s = 'a'
 > 4+2
 select stddev(n) > stddev_pop(n), variance(n) > var_pop(n), round(corr(n, n)), covar_samp(n, n) > covar_pop(n, n), booland_agg(n > 1), boolor_agg(n > 1) from t

@@ -14,6 +14,8 @@ select 1 +
 > error 001003: SQL compilation error: syntax error line 1 at position 10 unexpected '<EOF>'.
 select returns, rules, attributes, source from (select 1 returns, 2 rules, 3 attributes, 4 source,)
 > 1 | 2 | 3 | 4
+select limit, offset from (select 1 limit, 2 as offset) fetch limit 1
+> 1 | 2
 
 -- Select lists
 select top 1 * from orders order by id desc
