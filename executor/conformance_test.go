@@ -1,0 +1,247 @@
+package executor_test
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/trouve-sql/trouve/executor"
+	"github.com/trouve-sql/trouve/internal/faultproxy"
+	"github.com/trouve-sql/trouve/internal/testserver"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// TestConformance holds both engines to the same behaviour.
+func TestConformance(t *testing.T) {
+	cases := map[string]func(*world){
+		"steps run in parallel up to the threads":        parallelSteps,
+		"dependents do not wait for the row count":       earlyRelease,
+		"a failure skips only its descendants":           failureSkipsDescendants,
+		"a retry goes on from the failure":               retryGoesOn,
+		"a run outlives its caller and can be rejoined":  rejoin,
+		"a cancel stops the statement":                   cancelStops,
+		"a timeout stops the statement":                  timeoutStops,
+		"a write that has committed survives the cancel": cancelAfterCommit,
+		"runs take turns at a target":                    runsTakeTurns,
+		"another executor finishes the run":              handOver,
+	}
+	run := func(t *testing.T, configure func(*testing.T, *executor.Config)) {
+		for name, check := range cases {
+			t.Run(name, func(t *testing.T) { check(newWorld(t, func(c *executor.Config) { configure(t, c) })) })
+		}
+	}
+	t.Run("in process", func(t *testing.T) {
+		run(t, func(_ *testing.T, c *executor.Config) { c.Resume = true })
+	})
+	t.Run("Temporal", func(t *testing.T) {
+		postgres, temporal := testserver.StartPostgres(t), testserver.StartTemporal(t)
+		run(t, func(t *testing.T, c *executor.Config) {
+			c.Store, c.Temporal = postgres.NewDatabase(t), &executor.TemporalConfig{Address: temporal.Addr(), TaskQueue: rand.Text()}
+		})
+	})
+}
+
+const (
+	built     = "rebuild configured =1"
+	slowQuery = "select system$wait(600) as waited"
+)
+
+func parallelSteps(w *world) {
+	var trouves []*trouvev1.Trouve
+	for i := range 6 {
+		trouves = append(trouves, table(fmt.Sprint("t", i), "select 1 as n"))
+	}
+	var three sync.WaitGroup // no build goes on until three have been sent
+	three.Add(3)
+	tickets := make(chan struct{}, 3)
+	w.proxy.Intercept(func(c *faultproxy.Call) {
+		if strings.HasPrefix(c.SQL, "CREATE OR REPLACE") {
+			select {
+			case tickets <- struct{}{}:
+				three.Done()
+			default:
+			}
+			three.Wait()
+		}
+	})
+	request := w.plan(trouves...)
+	request.Threads = 3
+
+	inFlight, most := 0, 0
+	for _, event := range w.execute(request).events {
+		if event.GetStepStarted() != nil {
+			inFlight++
+		} else if step := event.GetStepFinished(); step != nil {
+			w.reports(step, built)
+			inFlight--
+		}
+		most = max(most, inFlight)
+	}
+	w.equal("most steps in flight", most, 3)
+}
+
+func earlyRelease(w *world) {
+	_, resume := w.pause("SELECT COUNT(*) FROM d.s.parent", false)
+	wait := w.start(w.service, w.plan(table("parent", "select 1 as n"), table("child", "select n from d.s.parent")))
+	w.await("select count(*) from d.information_schema.tables where table_name = 'CHILD'", "1")
+	resume()
+	w.reports(wait().steps["parent"], built)
+}
+
+func brokenChain() []*trouvev1.Trouve {
+	return []*trouvev1.Trouve{
+		appending("log", "select 1 as n"),
+		table("bad", "select n from d.s.log, d.raw.missing"),
+		table("child", "select * from d.s.bad"),
+		view("grandchild", "select * from d.s.child"),
+		table("sibling", "select * from d.s.log"),
+	}
+}
+
+func failureSkipsDescendants(w *world) {
+	o := w.execute(w.plan(brokenChain()...))
+	failure := o.steps["bad"].GetError()
+	w.equal("the error", []any{failure.GetReason(), failure.GetErrorNumber(), failure.GetSqlState()}, []any{"SQL_ERROR", int32(2003), "42S02"})
+	w.equal("its query", o.steps["bad"].GetQueryIds(), []string{failure.GetQueryId()})
+	w.equal("the cause", o.steps["grandchild"].GetError().GetUpstream(), "d.s.bad")
+	w.reports(o.steps["child"], "UPSTREAM_FAILED")
+	w.reports(o.steps["sibling"], built)
+	w.equal("the run", o.run.GetState(), trouvev1.RunState_RUN_STATE_FAILED)
+	w.equal("counts", proto.Equal(o.run.GetSteps(), &trouvev1.StepCounts{Total: 5, Succeeded: 2, Failed: 1, Skipped: 2}), true)
+	w.equal("retries of a SQL error", o.notices(), "")
+
+	run, err := w.GetRun(w.Context(), o.run.GetRunId())
+	w.ok(err)
+	w.equal("GetRun equals the last event", proto.Equal(run, o.run), true)
+}
+
+func retryGoesOn(w *world) {
+	request := w.plan(brokenChain()...)
+	first := w.execute(request)
+	w.equal("joining without retry", len(w.execute(request).events), len(first.events))
+	w.sql("create table d.raw.missing as select 2 as m")
+
+	retried, err := w.RetryRun(w.Context(), first.run.GetRunId())
+	w.ok(err)
+	second := follow(w.WatchRun(w.Context(), first.run.GetRunId(), retried.GetAfterSequence()))
+	w.ok(second.err)
+	w.equal("numbering", second.events[0].GetSequence(), first.run.GetLastSequence()+1)
+	w.equal("attempt", second.run.GetAttempt(), int32(2))
+	w.equal("steps run again", len(second.steps), 3)
+	w.equal("the run", second.run.GetState(), trouvev1.RunState_RUN_STATE_SUCCEEDED)
+	w.holds("d.s.log", "1")
+	w.holds("d.s.grandchild", "1")
+}
+
+func rejoin(w *world) {
+	reached, resume := w.pause("CREATE OR REPLACE", false)
+	request := w.plan(appending("t", "select 1 as n"))
+	ctx, hangUp := context.WithCancel(w.Context())
+	accepted, err := w.Start(ctx, request)
+	w.ok(err)
+	w.equal("joined at first", accepted.GetJoined(), false)
+	<-reached
+	hangUp()
+
+	other := w.serve(w.config)
+	accepted, err = other.Start(w.Context(), request)
+	w.ok(err)
+	w.equal("joined later", accepted.GetJoined(), true)
+	resume()
+	w.reports(w.start(other, request)().last, "rebuild target_missing =1")
+
+	stored, err := other.GetRunPlan(w.Context(), accepted.GetRunId())
+	w.ok(err)
+	w.equal("the stored plan", proto.Equal(stored, request.GetPlan()), true)
+	_, err = w.Start(w.Context(), w.planFor(&trouvev1.PlanRequest{RunId: accepted.GetRunId(), Trouves: brokenChain()}))
+	w.refused(err, codes.AlreadyExists, "RUN_ID_REUSED")
+}
+
+func cancelStops(w *world) {
+	request := w.plan(table("slow", slowQuery), table("child", "select * from d.s.slow"))
+	wait := w.start(w.service, request)
+	w.await(waiting, "1")
+	_, err := w.serve(w.config).CancelRun(w.Context(), request.GetPlan().GetRunId())
+	w.ok(err)
+
+	o := wait()
+	w.equal("the run", o.run.GetState(), trouvev1.RunState_RUN_STATE_CANCELLED)
+	w.reports(o.steps["slow"], "CANCELLED")
+	w.reports(o.steps["child"], "CANCELLED")
+	w.await(waiting, "0")
+	w.equal("tables", w.sql("select table_name from d.information_schema.tables where table_schema = 'S'"), "")
+}
+
+func timeoutStops(w *world) {
+	w.run(upserting("t", "select 1 as id, 'a'::varchar as waited"), "rebuild target_missing =1")
+	request := w.plan(upserting("t", "select 2 as id, system$wait(600)::varchar as waited"))
+	request.Timeout = durationpb.New(time.Second)
+	o := w.execute(request)
+	w.equal("the run", []any{o.run.GetState(), o.run.GetError().GetReason()}, []any{trouvev1.RunState_RUN_STATE_FAILED, "TIMED_OUT"})
+	w.reports(o.last, "TIMED_OUT")
+	w.await(waiting, "0")
+	w.holds("d.s.t", "1,a")
+	w.noStaging()
+}
+
+func cancelAfterCommit(w *world) {
+	load := appending("t", "select 1 as n")
+	w.run(load, "rebuild target_missing =1")
+	request := w.plan(load, table("child", "select * from d.s.t"))
+	w.once("COMMIT", func(c *faultproxy.Call) {
+		c.Forward()
+		if _, err := w.CancelRun(w.Context(), request.GetPlan().GetRunId()); err != nil {
+			w.Error(err)
+		}
+		c.Garble()
+	})
+	o := w.execute(request)
+	w.reports(o.steps["t"], "incremental configured =2 +1 ~0")
+	w.reports(o.steps["child"], "CANCELLED")
+}
+
+func runsTakeTurns(w *world) {
+	w.sql("create table d.raw.src as select 1::int as id")
+	w.run(appending("t", watermarked), "rebuild target_missing =1")
+	w.sql("insert into d.raw.src values (2), (3)")
+
+	reached, resume := w.pause("COMMIT", false)
+	first, second := w.plan(appending("t", watermarked)), w.plan(appending("t", watermarked))
+	waitFirst := w.start(w.service, first)
+	<-reached
+	for event, err := range w.Execute(w.Context(), second) {
+		w.ok(err)
+		if event.GetNotice() != nil {
+			w.contains(event.GetNotice().GetMessage(), first.GetPlan().GetRunId())
+			break
+		}
+	}
+	resume()
+	w.reports(w.execute(second).last, "incremental configured =3 +0 ~0")
+	w.equal("inserted first", waitFirst().last.GetRowsInserted(), int64(2))
+}
+
+func handOver(w *world) {
+	load := appending("t", "select 1 as n")
+	w.run(load, "rebuild target_missing =1")
+	reached, _ := w.pause("INSERT INTO d.s.t", true)
+	request := w.plan(load, table("child", "select * from d.s.t"))
+	_, err := w.Start(w.Context(), request)
+	w.ok(err)
+	<-reached
+	w.close()
+
+	o := follow(w.serve(w.config).WatchRun(w.Context(), request.GetPlan().GetRunId(), 0))
+	w.ok(o.err)
+	w.equal("attempt", o.run.GetAttempt(), int32(1))
+	w.reports(o.steps["t"], "incremental configured =2 +1 ~0")
+	w.holds("d.s.child", "1; 1")
+}

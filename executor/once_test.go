@@ -1,0 +1,209 @@
+package executor_test
+
+import (
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc/codes"
+
+	"github.com/trouve-sql/trouve/executor"
+	"github.com/trouve-sql/trouve/internal/faultproxy"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+const oneMore = "incremental configured =2 +1 ~0"
+
+// builtLog returns an APPEND that adds a row each time it is applied, after its
+// first build.
+func (w *world) builtLog() *trouvev1.Trouve {
+	load := appending("t", "select 1 as n")
+	w.run(load, firstBuild)
+	return load
+}
+
+// interrupt stops the executor just after a statement of a run has been run, and
+// starts another that resumes nothing.
+func (w *world) interrupt(request *trouvev1.ExecuteRequest, after string) {
+	reached, _ := w.pause(after, true)
+	_, err := w.Start(w.Context(), request)
+	w.ok(err)
+	<-reached
+	w.close()
+	w.service = w.serve(w.config)
+}
+
+func TestALostCommitIsFoundInTheLedger(t *testing.T) {
+	w := newWorld(t)
+	request := w.plan(w.builtLog())
+	w.once("COMMIT", func(c *faultproxy.Call) { c.Forward(); c.Garble() })
+	o := w.execute(request)
+	w.reports(o.last, oneMore)
+	w.equal("already applied", o.last.GetAlreadyAppliedTime() != nil, true)
+
+	w.reports(w.execute(request).last, oneMore)
+	w.reports(w.start(w.stranger(), request)().last, oneMore)
+	w.holds("d.s.t", "1; 1")
+
+	other := w.planFor(&trouvev1.PlanRequest{RunId: request.GetPlan().GetRunId(), Trouves: []*trouvev1.Trouve{appending("t", "select 2 as n")}})
+	w.reports(w.start(w.stranger(), other)().last, "RUN_ID_REUSED")
+	w.sql("drop table d.s.t")
+	w.reports(w.start(w.stranger(), request)().last, firstBuild)
+}
+
+func TestExecutorsWithNoSharedStoreLoadEachRowOnce(t *testing.T) {
+	for name, load := range map[string]*trouvev1.Trouve{"append": appending("t", watermarked), "upsert": upserting("t", watermarked)} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.sql("create table d.raw.src as select 1::int as id")
+			w.run(load, firstBuild)
+			w.sql("insert into d.raw.src values (2), (3)")
+
+			reached, resume := w.pause("COMMIT", false)
+			first := w.start(w.service, w.plan(load))
+			<-reached
+			second := w.start(w.stranger(), w.plan(load))
+			w.await("select count(*) from table(information_schema.query_history()) where execution_status = 'BLOCKED'", "1")
+			resume()
+
+			w.reports(first().last, "incremental configured =3 +2 ~0")
+			loser := second()
+			w.reports(loser.last, "incremental configured =3 +0 ~0")
+			w.contains(loser.notices(), "TARGET_MOVED")
+			w.noStaging()
+		})
+	}
+}
+
+func TestARetryAfterAFailedTestDoesNotAppendAgain(t *testing.T) {
+	w := newWorld(t)
+	w.sql("create table d.raw.wrong as select 1 as n union all select 2")
+	load := w.builtLog()
+	load.Tests = []*trouvev1.DataTest{{Kind: &trouvev1.DataTest_Sql{Sql: &trouvev1.SqlTest{Sql: "select * from d.raw.wrong"}}}}
+	request := w.plan(load, table("child", "select * from d.s.t"))
+	o := w.execute(request)
+	w.reports(o.steps["t"], "TEST_FAILED")
+	w.reports(o.steps["child"], "UPSTREAM_FAILED")
+	w.equal("failing rows", o.steps["t"].GetTests()[0].GetFailingRows(), int64(2))
+
+	w.sql("delete from d.raw.wrong")
+	request.Retry = true
+	w.reports(w.execute(request).steps["t"], oneMore)
+	w.holds("d.s.child", "1; 1")
+}
+
+func TestAnInterruptedFirstBuildIsNotAppendedTo(t *testing.T) {
+	w := newWorld(t)
+	request := w.plan(appending("t", "select 1 as n"))
+	w.interrupt(request, "CREATE OR REPLACE")
+	w.refused(follow(w.WatchRun(t.Context(), request.GetPlan().GetRunId(), 0)).err, codes.Aborted, "RUN_INTERRUPTED")
+	w.reports(w.execute(request).last, firstBuild)
+}
+
+func TestAnOldFirstBuildCannotReplaceLaterLoads(t *testing.T) {
+	w := newWorld(t)
+	load := appending("t", "select 1 as n")
+	old := w.plan(load)
+	w.interrupt(old, "CREATE OR REPLACE")
+	w.reports(w.start(w.stranger(), w.plan(load))().last, oneMore)
+	w.reports(w.execute(old).last, "SUPERSEDED") // by the ledger, as this store knows of no later run
+
+	w.run(load, "incremental configured =3 +1 ~0")
+	_, err := w.RetryRun(t.Context(), old.GetPlan().GetRunId())
+	w.refused(err, codes.FailedPrecondition, "SUPERSEDED")
+	w.holds("d.s.t", "1; 1; 1")
+}
+
+func TestAFailureBeforeTheCommitCommitsNothing(t *testing.T) {
+	for name, loseRollback := range map[string]bool{"rolled back": false, "with the rollback lost": true} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.run(upserting("t", "select 1 as id"), firstBuild)
+			w.proxy.Intercept(func(c *faultproxy.Call) {
+				if strings.HasPrefix(c.SQL, "INSERT INTO d.s._trouve_t") {
+					c.Refuse(100038, "no")
+				} else if c.SQL == "ROLLBACK" && loseRollback {
+					c.Garble()
+				}
+			})
+			w.run(upserting("t", "select 2 as id"), "SQL_ERROR")
+			w.holds("d.s.t", "1")
+			w.noStaging()
+			w.equal("open transactions", w.sql("show transactions"), "")
+		})
+	}
+}
+
+func TestAnUnreadableLedgerIsAnError(t *testing.T) {
+	w := newWorld(t)
+	load := w.builtLog()
+	w.sql("revoke select on table d.s._trouve_t from role builder")
+	w.run(load, "SQL_ERROR")
+	w.sql("grant select on table d.s._trouve_t to role builder; delete from d.s._trouve_t where run_id is null")
+	w.run(load, "LEDGER_DAMAGED")
+	w.holds("d.s.t", "1")
+}
+
+func TestAFailedLookUpNeverCountsAsNoTable(t *testing.T) {
+	w := newWorld(t)
+	load := w.builtLog()
+	w.once("SHOW OBJECTS", func(c *faultproxy.Call) { c.Refuse(603, "internal error") })
+	w.contains(w.run(load, oneMore).notices(), "RETRYING")
+	w.once("SHOW OBJECTS", func(c *faultproxy.Call) { c.Refuse(2043, "does not exist") })
+	w.run(load, "SQL_ERROR")
+	w.holds("d.s.t", "1; 1")
+}
+
+func TestOnlyThisStoresDeadStagingIsSwept(t *testing.T) {
+	w := newWorld(t)
+	load := upserting("t", "select 1 as id")
+	w.run(load, firstBuild)
+	w.interrupt(w.planFor(&trouvev1.PlanRequest{RunId: "dead", Trouves: []*trouvev1.Trouve{load}}), "MERGE")
+	w.sql("create table d.s.t__clair_staging_of_another as select 1 as id")
+	const staging = "select table_name from d.information_schema.tables where table_name like '%STAGING%' order by 1"
+	w.equal("before", w.sql(staging), "T__CLAIR_STAGING_DEAD; T__CLAIR_STAGING_OF_ANOTHER")
+
+	w.run(table("unrelated", "select 1 as n"), built)
+	w.equal("after", w.sql(staging), "T__CLAIR_STAGING_OF_ANOTHER")
+}
+
+func TestWaitingForATargetIsBounded(t *testing.T) {
+	w := newWorld(t, func(c *executor.Config) { c.LeaseWait = time.Millisecond })
+	holder := w.plan(table("t", slowQuery))
+	_, err := w.Start(t.Context(), holder)
+	w.ok(err)
+	w.await(waiting, "1")
+	o := w.execute(w.plan(table("t", "select 1 as n"), table("child", "select * from d.s.t")))
+	w.reports(o.steps["t"], "TARGET_BUSY")
+	w.contains(o.steps["t"].GetError().GetMessage(), holder.GetPlan().GetRunId())
+	w.reports(o.steps["child"], "UPSTREAM_FAILED")
+}
+
+// A dependent waits for a login and all up to the write or its commit.
+func TestRequestsThatADependentWaitsFor(t *testing.T) {
+	for last, c := range map[string]struct {
+		trouve *trouvev1.Trouve
+		want   int32
+	}{
+		"plain":  {table("t", "select 1 as id"), 2},
+		"append": {appending("t", "select 1 as id"), 10},
+		"upsert": {upserting("t", "select 1 as id"), 12},
+	} {
+		t.Run(last, func(t *testing.T) {
+			w := newWorld(t)
+			w.execute(w.plan(c.trouve))
+			var requests, waitedFor atomic.Int32
+			w.proxy.Intercept(func(call *faultproxy.Call) {
+				if call.IsLogin() || call.SQL != "" && !strings.HasPrefix(call.SQL, "SHOW SCHEMAS") { // which is once a run
+					requests.Add(1)
+				}
+				if call.SQL == "COMMIT" || strings.HasPrefix(call.SQL, "CREATE OR REPLACE") {
+					waitedFor.Store(requests.Load())
+				}
+			})
+			w.execute(w.plan(c.trouve))
+			w.equal("requests", waitedFor.Load(), c.want)
+		})
+	}
+}

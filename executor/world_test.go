@@ -1,0 +1,350 @@
+package executor_test
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"iter"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/trouve-sql/trouve/client"
+	"github.com/trouve-sql/trouve/executor"
+	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/faultproxy"
+	"github.com/trouve-sql/trouve/internal/rpcserver"
+	"github.com/trouve-sql/trouve/internal/sandbox"
+	"github.com/trouve-sql/trouve/internal/snowflake"
+	"github.com/trouve-sql/trouve/internal/sqllex"
+	"github.com/trouve-sql/trouve/planner"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// world is a sandbox with an empty schema d.raw, and an executor that reaches it
+// through a proxy and is reached through gRPC.
+type world struct {
+	*testing.T
+	*service
+	config executor.Config
+	proxy  *faultproxy.Proxy
+	direct *snowflake.Session // which bypasses the proxy
+}
+
+type service struct {
+	*client.Executor
+	raw   trouvev1.ExecutorServiceClient
+	close func()
+}
+
+const environments = `
+dev:    {sandbox: box, role: builder, warehouse: small}
+routed: {sandbox: box, routing: {policy: database_override, database_name: scratch}}
+apart:  {sandbox: box, ledger_schema: books}
+`
+
+func newWorld(t *testing.T, configure ...func(*executor.Config)) *world {
+	t.Parallel()
+	w := &world{T: t}
+	box, err := sandbox.Start(sandbox.Options{})
+	w.ok(err)
+	t.Cleanup(func() { w.ok(box.Close()) })
+	w.proxy = faultproxy.Start(t, box.Addr())
+
+	dir := t.TempDir()
+	w.config = executor.Config{
+		Environments: filepath.Join(dir, "environments.yml"),
+		StateDir:     dir,
+		Sandbox:      func(context.Context, string) (string, error) { return w.proxy.Addr(), nil },
+		Drain:        time.Millisecond,
+	}
+	for _, change := range configure {
+		change(&w.config)
+	}
+	w.ok(os.WriteFile(w.config.Environments, []byte(environments), 0o600))
+
+	file, err := envfile.Load("", dir)
+	w.ok(err)
+	local, err := file.Environment(envfile.Local)
+	w.ok(err)
+	login, err := local.Login(t.Context(), func(context.Context, string) (string, error) { return box.Addr(), nil })
+	w.ok(err)
+	w.direct, err = snowflake.Open(t.Context(), login, snowflake.Options{})
+	w.ok(err)
+	t.Cleanup(w.direct.Close)
+
+	w.sql("create database d; create schema d.raw")
+	w.service = w.serve(w.config)
+	return w
+}
+
+// serve starts another executor.
+func (w *world) serve(c executor.Config) *service {
+	impl, err := executor.Open(w.Context(), c)
+	w.ok(err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	w.ok(err)
+	server := rpcserver.New(slog.New(slog.DiscardHandler))
+	trouvev1.RegisterExecutorServiceServer(server, impl)
+	go func() { _ = server.Serve(listener) }()
+	conn, err := client.Dial(listener.Addr().String(), client.Options{})
+	w.ok(err)
+
+	s := &service{Executor: client.NewExecutor(conn), raw: trouvev1.NewExecutorServiceClient(conn)}
+	s.close = sync.OnceFunc(func() {
+		w.ok(impl.Close())
+		server.Stop()
+		w.ok(conn.Close())
+	})
+	w.Cleanup(s.close)
+	return s
+}
+
+// stranger starts an executor that shares only the warehouse.
+func (w *world) stranger() *service {
+	c := w.config
+	c.StateDir, c.Store, c.Temporal = w.TempDir(), "", nil
+	return w.serve(c)
+}
+
+func (w *world) ok(err error) {
+	w.Helper()
+	if err != nil {
+		w.Fatal(err)
+	}
+}
+
+func (w *world) equal(what string, got, want any) {
+	w.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		w.Fatalf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func (w *world) contains(text string, parts ...string) {
+	w.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			w.Fatalf("%q lacks %q", text, part)
+		}
+	}
+}
+
+func (w *world) refused(err error, code codes.Code, reason string) {
+	w.Helper()
+	if status.Code(err) != code || client.Reason(err) != reason {
+		w.Fatalf("got %v with reason %q, want %v with %s", err, client.Reason(err), code, reason)
+	}
+}
+
+// sql runs a script and returns the last result, with "," between cells and
+// "; " between rows.
+func (w *world) sql(script string) string {
+	w.Helper()
+	statements, err := sqllex.Split(script)
+	w.ok(err)
+	var rows []string
+	for _, statement := range statements {
+		result, err := w.direct.Query(w.Context(), statement.Text)
+		w.ok(err)
+		rows = nil
+		for _, row := range result.Rows {
+			var cells []string
+			for _, cell := range row {
+				if !cell.Valid {
+					cell.String = "NULL"
+				}
+				cells = append(cells, cell.String)
+			}
+			rows = append(rows, strings.Join(cells, ","))
+		}
+	}
+	return strings.Join(rows, "; ")
+}
+
+func (w *world) holds(table, want string) {
+	w.Helper()
+	w.equal("rows of "+table, w.sql("select * from "+table+" order by 1"), want)
+}
+
+func (w *world) noStaging() {
+	w.Helper()
+	w.equal("staging tables", w.sql("select table_name from d.information_schema.tables where table_name like '%STAGING%'"), "")
+}
+
+// await polls until a query gives the wanted rows.
+func (w *world) await(query, want string) {
+	w.Helper()
+	for deadline := time.Now().Add(time.Minute); w.sql(query) != want; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			w.Fatalf("%s never gave %s", query, want)
+		}
+	}
+}
+
+// waiting counts the statements that are in SYSTEM$WAIT.
+const waiting = `select count(*) from table(information_schema.query_history())
+	where execution_status = 'RUNNING' and query_text ilike '%system$' || 'wait%'`
+
+// once has the proxy call fault for the first statement that holds some text.
+func (w *world) once(text string, fault func(*faultproxy.Call)) {
+	var first sync.Once
+	w.proxy.Intercept(func(c *faultproxy.Call) {
+		mine := false
+		if strings.Contains(c.SQL, text) {
+			first.Do(func() { mine = true })
+		}
+		if mine {
+			fault(c)
+		}
+	})
+}
+
+// pause holds the first statement with some text at the proxy, before it is sent
+// on or after it has run, until resume is called.
+func (w *world) pause(text string, afterItRan bool) (reached <-chan struct{}, resume func()) {
+	arrived, resumed := make(chan struct{}), make(chan struct{})
+	w.once(text, func(c *faultproxy.Call) {
+		if afterItRan {
+			c.Forward()
+		}
+		close(arrived)
+		select {
+		case <-resumed:
+		case <-c.Request.Context().Done():
+			c.Drop()
+		}
+	})
+	return arrived, func() { close(resumed) }
+}
+
+func table(name, sql string) *trouvev1.Trouve { return &trouvev1.Trouve{Name: "d.s." + name, Sql: sql} }
+
+func view(name, sql string) *trouvev1.Trouve {
+	t := table(name, sql)
+	t.Type = trouvev1.TrouveType_TROUVE_TYPE_VIEW
+	return t
+}
+
+func appending(name, sql string) *trouvev1.Trouve {
+	t := table(name, sql)
+	t.RunConfig = &trouvev1.RunConfig{RunMode: trouvev1.RunMode_RUN_MODE_INCREMENTAL, IncrementalMode: trouvev1.IncrementalMode_INCREMENTAL_MODE_APPEND}
+	return t
+}
+
+// upserting has the key id.
+func upserting(name, sql string) *trouvev1.Trouve {
+	t := appending(name, sql)
+	t.RunConfig.IncrementalMode, t.RunConfig.UpdateKey = trouvev1.IncrementalMode_INCREMENTAL_MODE_UPSERT, "id"
+	return t
+}
+
+const watermarked = "select id from d.raw.src {% if incremental %} where id > (select max(id) from {{ this }}) {% endif %}"
+
+func (w *world) planFor(request *trouvev1.PlanRequest) *trouvev1.ExecuteRequest {
+	w.Helper()
+	if request.GetEnvironment() == nil {
+		request.Environment = &trouvev1.Environment{Name: "dev"}
+	}
+	if request.GetRunId() == "" {
+		request.RunId = strings.ToLower(rand.Text())
+	}
+	response, err := planner.NewService().Plan(w.Context(), request)
+	w.ok(err)
+	return &trouvev1.ExecuteRequest{Plan: response.GetPlan()}
+}
+
+func (w *world) plan(trouves ...*trouvev1.Trouve) *trouvev1.ExecuteRequest {
+	w.Helper()
+	return w.planFor(&trouvev1.PlanRequest{Trouves: trouves})
+}
+
+// outcome is what a stream of events said.
+type outcome struct {
+	events []*trouvev1.Event
+	run    *trouvev1.Run
+	steps  map[string]*trouvev1.StepRun // by the last part of the name
+	last   *trouvev1.StepRun
+	err    error
+}
+
+func follow(events iter.Seq2[*trouvev1.Event, error]) outcome {
+	o := outcome{steps: map[string]*trouvev1.StepRun{}}
+	for event, err := range events {
+		if o.err = err; err != nil {
+			break
+		}
+		if n := len(o.events); n > 0 && event.GetSequence() != o.events[n-1].GetSequence()+1 {
+			o.err = fmt.Errorf("event %d follows %d", event.GetSequence(), o.events[n-1].GetSequence())
+			break
+		}
+		o.events, o.run = append(o.events, event), event.GetRunFinished()
+		if step := event.GetStepFinished(); step != nil {
+			o.steps[step.GetTrouve()[strings.LastIndex(step.GetTrouve(), ".")+1:]], o.last = step, step
+		}
+	}
+	return o
+}
+
+func (o outcome) notices() string {
+	var found []string
+	for _, event := range o.events {
+		if notice := event.GetNotice(); notice != nil {
+			found = append(found, notice.GetCode()+": "+notice.GetMessage())
+		}
+	}
+	return strings.Join(found, "\n")
+}
+
+// start runs a plan in the background, and returns a function that awaits it.
+func (w *world) start(s *service, request *trouvev1.ExecuteRequest) func() outcome {
+	done := make(chan outcome, 1)
+	go func() { done <- follow(s.Execute(w.Context(), request)) }()
+	return func() outcome {
+		w.Helper()
+		o := <-done
+		w.ok(o.err)
+		return o
+	}
+}
+
+func (w *world) execute(request *trouvev1.ExecuteRequest) outcome {
+	w.Helper()
+	return w.start(w.service, request)()
+}
+
+// run runs one Trouve, and checks what its step reports.
+func (w *world) run(trouve *trouvev1.Trouve, want string) outcome {
+	w.Helper()
+	o := w.execute(w.plan(trouve))
+	w.reports(o.last, want)
+	return o
+}
+
+// reports compares a step with a summary: its error's reason, or else its mode,
+// the reason for that, its row count, and the rows inserted and updated.
+func (w *world) reports(step *trouvev1.StepRun, want string) {
+	w.Helper()
+	got := step.GetError().GetReason()
+	if step.GetState() == trouvev1.StepState_STEP_STATE_SUCCEEDED {
+		got = strings.ToLower(strings.TrimPrefix(step.GetMode().String(), "STEP_MODE_") + " " + strings.TrimPrefix(step.GetModeReason().String(), "MODE_REASON_"))
+		if step.RowCount != nil {
+			got += fmt.Sprintf(" =%d", step.GetRowCount())
+		}
+		if step.RowsInserted != nil || step.RowsUpdated != nil {
+			got += fmt.Sprintf(" +%d ~%d", step.GetRowsInserted(), step.GetRowsUpdated())
+		}
+	}
+	if got != want {
+		w.Fatalf("the step reports %q, want %q: %v", got, want, step)
+	}
+}
