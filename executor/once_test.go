@@ -135,6 +135,31 @@ func TestAFailureBeforeTheCommitCommitsNothing(t *testing.T) {
 	}
 }
 
+func TestAWriteThatArrivesLateCannotCommit(t *testing.T) {
+	w := newWorld(t)
+	request := w.plan(w.builtLog())
+	held := make(chan *faultproxy.Call, 1)
+	var lost atomic.Bool
+	w.proxy.Intercept(func(c *faultproxy.Call) {
+		if strings.HasPrefix(c.SQL, "INSERT INTO d.s.t") && !lost.Swap(true) {
+			late := *c
+			late.Request = c.Request.WithContext(t.Context())
+			held <- &late
+			c.Garble()
+		} else if strings.Contains(c.SQL, "ABORT_SESSION") || c.Request.URL.Path == "/session" || c.SQL == "ROLLBACK" {
+			select {
+			case late := <-held: // at the worst moment: after a ROLLBACK, and before the session ends
+				if c.SQL == "ROLLBACK" {
+					c.Forward()
+				}
+				late.Forward()
+			default:
+			}
+		}
+	})
+	w.reports(w.execute(request).last, oneMore)
+}
+
 func TestAnUnreadableLedgerIsAnError(t *testing.T) {
 	w := newWorld(t)
 	load := w.builtLog()

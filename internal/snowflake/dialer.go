@@ -6,7 +6,10 @@ import (
 	"errors"
 	"sync"
 
+	"google.golang.org/grpc/status"
+
 	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/rpcerr"
 	"github.com/trouve-sql/trouve/internal/sqlname"
 )
 
@@ -34,7 +37,9 @@ func NewDialer(login func(context.Context) (envfile.Login, error)) *Dialer {
 func (d *Dialer) Open(ctx context.Context, o Options) (*Session, error) {
 	login, err := d.login(ctx)
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), error(&Error{Login: true, Message: err.Error()}))
+		// Short of a mistake in the environments file, the warehouse was not found.
+		failure := &Error{Login: true, Message: status.Convert(err).Message(), unanswered: rpcerr.Diagnostics(err) == nil}
+		return nil, cmp.Or(ctx.Err(), error(failure))
 	}
 	if known, refusal := d.known(o.Role); refusal != nil {
 		return nil, refusal

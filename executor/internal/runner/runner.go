@@ -21,6 +21,8 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
+const logoutPatience = 2 * time.Second
+
 // Config is what a [Runner] works with.
 type Config struct {
 	Store        *store.Store
@@ -150,7 +152,13 @@ func (r *Runner) Close() {
 		r.evict(a, cached)
 	}
 	r.mu.Unlock()
-	r.logouts.Wait()
+
+	loggedOut := make(chan struct{})
+	go func() { r.logouts.Wait(); close(loggedOut) }()
+	select {
+	case <-loggedOut:
+	case <-time.After(logoutPatience): // the sessions expire by themselves
+	}
 }
 
 // ignoreOver drops the errors that mean that an attempt has nothing left to do.

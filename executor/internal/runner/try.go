@@ -100,7 +100,9 @@ func (t *try) footprint() store.Session {
 // close leaves the warehouse clean if it can. If not, the session becomes a
 // leftover, for the next one to clear.
 func (t *try) close() {
-	if t.inTransaction {
+	// A write that got no answer may yet arrive, and after a ROLLBACK it would
+	// commit by itself. Such a session is left for the next one to abort.
+	if t.inTransaction && !t.inDoubt {
 		// This is sent even without the lease, since it frees locks and writes nothing.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(t.lease.held), rollbackPatience)
 		_, err := t.send(ctx, statement{sql: "ROLLBACK", kind: kindLedger})

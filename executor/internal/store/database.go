@@ -22,9 +22,7 @@ type querier struct {
 	db  *database
 	tx  *sql.Tx
 
-	// Preparing for the pool needs a free connection, of which SQLite's writer has
-	// none during a transaction. So these wait until it has ended.
-	unprepared []string
+	statements map[string]*sql.Stmt // the transaction's
 }
 
 func (s *Store) read(ctx context.Context) *querier { return &querier{ctx: ctx, db: s.reader} }
@@ -37,14 +35,16 @@ func (s *Store) transact(ctx context.Context, do func(*querier) error) error {
 	}
 	defer func() { _ = tx.Rollback() }() // which does nothing after a commit
 
-	q := &querier{ctx: ctx, db: s.writer, tx: tx}
+	q := &querier{ctx: ctx, db: s.writer, tx: tx, statements: map[string]*sql.Stmt{}}
 	if err := do(q); err != nil {
 		return err
 	}
 	if err := tx.Commit(); err != nil {
 		return err
 	}
-	for _, text := range q.unprepared {
+	// Preparing for the pool needs a free connection, of which SQLite's writer has
+	// none during a transaction.
+	for text := range q.statements {
 		_, _ = s.writer.prepare(ctx, text) // the next transaction tries again
 	}
 	return nil
@@ -70,15 +70,20 @@ func (d *database) cached(text string) *sql.Stmt {
 	return stmt
 }
 
-func (q *querier) statement(text string) (*sql.Stmt, error) {
+func (q *querier) statement(text string) (stmt *sql.Stmt, err error) {
 	if q.tx == nil {
 		return q.db.prepare(q.ctx, text)
 	}
-	if stmt := q.db.cached(text); stmt != nil {
-		return q.tx.StmtContext(q.ctx, stmt), nil
+	if stmt = q.statements[text]; stmt != nil {
+		return stmt, nil
 	}
-	q.unprepared = append(q.unprepared, text)
-	return q.tx.PrepareContext(q.ctx, text)
+	if stmt = q.db.cached(text); stmt != nil {
+		stmt = q.tx.StmtContext(q.ctx, stmt)
+	} else if stmt, err = q.tx.PrepareContext(q.ctx, text); err != nil {
+		return nil, err
+	}
+	q.statements[text] = stmt
+	return stmt, nil
 }
 
 // count runs a statement and returns how many rows it changed.
