@@ -57,6 +57,7 @@ type State struct {
 	Version     int64
 	SQLDigest   string // of the SQL that last rebuilt the target; "" if unknown
 	TargetEmpty bool
+	Claimed     bool   // some step's rebuild is unfinished, and may yet replace the target
 	Entry       *Entry // this step's, if it has one
 	OtherSQL    bool   // that entry was made by other statements than this step's
 }
@@ -90,6 +91,7 @@ func (l Ledger) Read(target *sqlname.Name) string {
 		hasRows = "(SELECT COUNT(*) FROM (SELECT 1 FROM " + target.String() + " LIMIT 1))"
 	}
 	return fmt.Sprintf(`SELECT v.version, v.sql_digest, %[2]s AS has_rows,
+    (SELECT COUNT(*) FROM %[1]s WHERE state = 'begun') AS claims,
     e.state, e.version AS entry_version, e.digest, e.mode, e.reason, e.rows_inserted, e.rows_updated, e.recorded_at
 FROM %[1]s AS v LEFT JOIN %[1]s AS e ON e.run_id = %[3]s AND e.trouve = %[4]s
 WHERE v.run_id IS NULL`, l.table, hasRows, l.runID, l.trouve)
@@ -101,7 +103,10 @@ func (l Ledger) Parse(r *snowflake.Result) (State, error) {
 	if len(r.Rows) != 1 || err != nil {
 		return State{}, fmt.Errorf("the ledger %s should have one row whose run_id is NULL, and one entry for a step; restore it, or drop it and rebuild the table", l.table)
 	}
-	state := State{Version: version, SQLDigest: r.Text(0, "sql_digest"), TargetEmpty: r.Text(0, "has_rows") == "0"}
+	state := State{
+		Version: version, SQLDigest: r.Text(0, "sql_digest"),
+		TargetEmpty: r.Text(0, "has_rows") == "0", Claimed: r.Text(0, "claims") != "0",
+	}
 	if r.Text(0, "state") == "" {
 		return state, nil
 	}

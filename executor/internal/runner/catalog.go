@@ -20,26 +20,32 @@ const (
 	view    objectKind = "VIEW"
 )
 
+// object is what stands at a name. One that replaces it was created later.
+type object struct {
+	kind    objectKind
+	created string
+}
+
 // lookUp says what stands at a name. Only an answer counts as "nothing".
-func lookUp(ctx context.Context, q querier, name sqlname.Name) (objectKind, error) {
+func lookUp(ctx context.Context, q querier, name sqlname.Name) (object, error) {
 	// Objects come in order of name, so the exact name, if it is there, is the
 	// first that starts with it. Unlike LIKE, that holds in a schema of any size.
 	found, err := q.query(ctx, kindInspect, fmt.Sprintf("SHOW OBJECTS IN SCHEMA %s.%s STARTS WITH %s LIMIT 1",
 		name.Database, name.Schema, sqllex.Literal(name.Table.Value())))
 	switch {
 	case err != nil || found.Text(0, "name") != name.Table.Value():
-		return nothing, err
+		return object{kind: nothing}, err
 	case found.Text(0, "kind") == string(view):
-		return view, nil
+		return object{view, found.Text(0, "created_on")}, nil
 	default:
-		return table, nil
+		return object{table, found.Text(0, "created_on")}, nil
 	}
 }
 
 func dropIfExists(ctx context.Context, q querier, name sqlname.Name) error {
-	kind, err := lookUp(ctx, q, name)
-	if kind != nothing {
-		_, err = q.query(ctx, kindCleanup, fmt.Sprintf("DROP %s IF EXISTS %s", kind, name))
+	found, err := lookUp(ctx, q, name)
+	if found.kind != nothing {
+		_, err = q.query(ctx, kindCleanup, fmt.Sprintf("DROP %s IF EXISTS %s", found.kind, name))
 	}
 	return err
 }

@@ -85,10 +85,16 @@ func (t *try) load(ctx context.Context, s survey, l loading) error {
 
 	err := t.transact(ctx, s, &entry, func() error {
 		result, err := t.do(ctx, write)
-		if err == nil {
-			entry.Inserted, entry.Updated = result.Changed()
+		if err != nil {
+			return err
 		}
-		return err
+		entry.Inserted, entry.Updated = result.Changed()
+		if !s.Claimed {
+			return nil
+		}
+		// A claimed rebuild replaces the table without moving the version. Rows that
+		// were chosen for the old table must not be committed to the new one.
+		return t.confirm(ctx, s)
 	})
 	if err == nil {
 		t.applied(entry)

@@ -14,10 +14,10 @@ import (
 )
 
 // survey is what a try knows of an incremental target. It stays true for as long
-// as the ledger's version does not move.
+// as the ledger's version does not move, unless a rebuild is claimed.
 type survey struct {
 	ledger.State
-	found objectKind
+	found object
 }
 
 func (t *try) ledger() ledger.Ledger {
@@ -30,9 +30,9 @@ func (t *try) writeOnce(ctx context.Context) error {
 	switch {
 	case err != nil || t.written:
 		return err
-	case s.found == nothing:
+	case s.found.kind == nothing:
 		return t.rebuild(ctx, s, trouvev1.ModeReason_MODE_REASON_TARGET_MISSING)
-	case s.found == view:
+	case s.found.kind == view:
 		return t.rebuild(ctx, s, trouvev1.ModeReason_MODE_REASON_TYPE_CHANGED)
 	case s.OtherSQL:
 		return fail("RUN_ID_REUSED", "the ledger %s shows that a run with this id and other SQL wrote the table on %s; use a new run id",
@@ -63,7 +63,7 @@ func (t *try) writeOnce(ctx context.Context) error {
 // written it, takes that write as the step's.
 func (t *try) recognize(ctx context.Context) (survey, error) {
 	s, err := t.survey(ctx)
-	if err == nil && s.found == table && s.Entry != nil && s.Entry.Finished && !s.OtherSQL {
+	if err == nil && s.found.kind == table && s.Entry != nil && s.Entry.Finished && !s.OtherSQL {
 		t.applied(*s.Entry)
 		t.record.AlreadyAppliedTime = timestamppb.New(s.Entry.Time)
 	}
@@ -78,11 +78,11 @@ func (t *try) survey(ctx context.Context) (s survey, err error) {
 
 	var result *snowflake.Result
 	read := book.Read(nil)
-	if s.found == table {
+	if s.found.kind == table {
 		read = book.Read(&t.spec.Target)
 		result, err = t.query(ctx, kindInspect, read)
 	}
-	if s.found != table || snowflake.Is(err, snowflake.ObjectNotFound) {
+	if s.found.kind != table || snowflake.Is(err, snowflake.ObjectNotFound) {
 		// A ledger that is forbidden looks missing too. This statement leaves it
 		// as it is, and the second read then fails.
 		if _, err = t.query(ctx, kindLedger, book.Create()); err == nil {
@@ -95,17 +95,22 @@ func (t *try) survey(ctx context.Context) (s survey, err error) {
 	if s.State, err = book.Parse(result); err != nil {
 		return s, fail("LEDGER_DAMAGED", "%v", err)
 	}
-	if s.found == table {
+	if s.found.kind == table {
 		return s, nil
 	}
 
 	// The version vouches only for what was seen after it was read. Another
 	// executor may have built the table just before.
-	again, err := lookUp(ctx, t, t.spec.Target)
-	if err == nil && again != s.found {
-		err = errStartOver
+	return s, t.confirm(ctx, s)
+}
+
+// confirm makes the try start over unless the target is the surveyed object still.
+func (t *try) confirm(ctx context.Context, s survey) error {
+	now, err := lookUp(ctx, t, t.spec.Target)
+	if err == nil && now != s.found {
+		return errStartOver
 	}
-	return s, err
+	return err
 }
 
 // rebuild replaces the table. DDL cannot join a transaction, so the ledger first
@@ -125,7 +130,7 @@ func (t *try) rebuild(ctx context.Context, s survey, why trouvev1.ModeReason) er
 	}
 
 	build := t.build
-	if s.found == view {
+	if s.found.kind == view {
 		build = t.replaceOtherKind
 	}
 	if err := build(ctx); err != nil {
