@@ -117,7 +117,7 @@ select 1
 
 func TestStrayFilesDoNoHarm(t *testing.T) {
 	t.Setenv("TROUVE_PYTHON", "no-such-python")
-	dir := write(t, "-- a/s/t.sql --\nselect 1\n-- seed.sql --\ncreate table x (n int);\n-- scratch.sql --\nselect 1\n" +
+	dir := write(t, "-- a/s/t.sql --\nselect 1\n-- seed.sql --\ncreate table x (n int);\n-- scratch.sql --\nselect 1\n"+
 		"-- environments.yml --\ndev: {sandbox: x}\n-- scripts/tools/deploy.py --\nraise SystemExit\n-- venv/pyvenv.cfg --\n")
 	for name := range strings.FieldsSeq(`a/s/t.sql~ a/s/#t.sql# a/s/.#t.sql a/s/.t.sql.swp a/s/t.sql.bak a/s/._t.sql a/s/_draft.sql
 		a/s/README.md a/_old/t.sql venv/lib/x.py venv/lib/x.sql node_modules/p/x.sql _clairtifacts/r/x.sql .trouve/s/x.sql
