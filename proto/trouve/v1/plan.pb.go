@@ -516,6 +516,7 @@ type IncrementalLoad struct {
 	// How rows are applied.
 	Mode IncrementalMode `protobuf:"varint,1,opt,name=mode,proto3,enum=trouve.v1.IncrementalMode" json:"mode,omitempty"`
 	// The bare query of an incremental run: as `Step.query`, with the macro on.
+	// In a full refresh it is empty if it needs a var that was not given.
 	Query string `protobuf:"bytes,2,opt,name=query,proto3" json:"query,omitempty"`
 	// The table in which an UPSERT stages its rows.
 	Staging string `protobuf:"bytes,3,opt,name=staging,proto3" json:"staging,omitempty"`
