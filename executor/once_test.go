@@ -160,6 +160,12 @@ func TestAWriteThatArrivesLateCannotCommit(t *testing.T) {
 	w.reports(w.execute(request).last, oneMore)
 }
 
+func TestARebuildThatIsRefusedLeavesNoClaim(t *testing.T) {
+	w := newWorld(t)
+	w.run(appending("t", "select * from d.raw.missing"), "SQL_ERROR")
+	w.equal("entries", w.sql("select count(run_id) from d.s._trouve_t"), "0")
+}
+
 func TestAnUnreadableLedgerIsAnError(t *testing.T) {
 	w := newWorld(t)
 	load := w.builtLog()

@@ -150,8 +150,7 @@ VALUES (%s, %s, %d, '%s', '%s', %s, '%s', '%s', %s, '%s')`,
 		counts, e.Time.UTC().Truncate(time.Microsecond).Format(snowflake.TimestampLayout))
 }
 
-// Delete returns the statement that removes this step's entry, to make way for a
-// new claim.
+// Delete returns the statement that removes this step's entry.
 func (l Ledger) Delete() string {
 	return fmt.Sprintf("DELETE FROM %s WHERE run_id = %s AND trouve = %s", l.table, l.runID, l.trouve)
 }

@@ -134,6 +134,9 @@ func (t *try) rebuild(ctx context.Context, s survey, why trouvev1.ModeReason) er
 		build = t.replaceOtherKind
 	}
 	if err := build(ctx); err != nil {
+		if refused(err) && s.Entry == nil { // so nothing was ever built under this claim
+			_, _ = t.query(ctx, kindLedger, t.ledger().Delete()) // one that stays only costs later loads a look-up
+		}
 		return err
 	}
 
