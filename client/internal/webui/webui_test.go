@@ -1,0 +1,202 @@
+package webui_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/trouve-sql/trouve/client"
+	"github.com/trouve-sql/trouve/client/internal/webui"
+	"github.com/trouve-sql/trouve/client/project"
+	"github.com/trouve-sql/trouve/executor"
+	"github.com/trouve-sql/trouve/internal/rpcerr"
+	"github.com/trouve-sql/trouve/internal/rpcserver"
+	"github.com/trouve-sql/trouve/internal/sandbox"
+	"github.com/trouve-sql/trouve/planner"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// services returns a Config with a real planner and executor, and no project.
+func services(t *testing.T) webui.Config {
+	t.Helper()
+	var sandboxes sandbox.Host
+	service, err := executor.Open(t.Context(), executor.Config{StateDir: t.TempDir(), Sandbox: sandboxes.Address})
+	must(t, err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	server := rpcserver.New(slog.New(slog.DiscardHandler))
+	trouvev1.RegisterPlannerServiceServer(server, planner.NewService())
+	trouvev1.RegisterExecutorServiceServer(server, service)
+	go func() { _ = server.Serve(listener) }()
+	conn, err := client.Dial(listener.Addr().String(), client.Options{})
+	must(t, err)
+	t.Cleanup(func() {
+		server.Stop()
+		must(t, errors.Join(conn.Close(), service.Close(), sandboxes.Close()))
+	})
+	return webui.Config{Name: "zoo", Planner: client.NewPlanner(conn), Executor: client.NewExecutor(conn)}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// ask makes a request. The headers are names and values in turn.
+func ask(c webui.Config, method, url string, headers ...string) *httptest.ResponseRecorder {
+	request, response := httptest.NewRequest(method, url, nil), httptest.NewRecorder()
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	webui.New(c).ServeHTTP(response, request)
+	return response
+}
+
+func get[T any](t *testing.T, c webui.Config, path string) (value T) {
+	t.Helper()
+	response := ask(c, http.MethodGet, "http://localhost"+path)
+	if err := json.Unmarshal(response.Body.Bytes(), &value); err != nil {
+		t.Fatalf("%s: %d %s", path, response.Code, response.Body)
+	}
+	return value
+}
+
+func TestGuard(t *testing.T) {
+	exposed := webui.Hosts{Names: []string{"docs.example"}, AnyAddress: true}
+	for _, c := range []struct {
+		method, url, site string
+		hosts             webui.Hosts
+		want              int
+	}{
+		{method: "GET", url: "http://127.0.0.1:8741/", want: 200},
+		{method: "GET", url: "http://[::1]:8741/", want: 200},
+		{method: "HEAD", url: "http://LOCALHOST/main.js", want: 200},
+		{method: "HEAD", url: "http://localhost/api/run?id=r", want: 200},
+		{method: "GET", url: "http://docs.example:8741/", want: 403},
+		{method: "GET", url: "http://localhost.example/", want: 403},
+		{method: "GET", url: "http://127.0.0.1.example/api/catalog.json", want: 403},
+		{method: "GET", url: "http://192.0.2.1/", want: 403},
+		{method: "GET", url: "http://192.0.2.1/", hosts: exposed, want: 200},
+		{method: "GET", url: "http://docs.example:8741/", hosts: exposed, want: 200},
+		{method: "GET", url: "http://other.example/", hosts: exposed, want: 403},
+		{method: "GET", url: "http://localhost/", site: "cross-site", want: 200},
+		{method: "GET", url: "http://localhost/api/catalog.json", site: "cross-site", want: 403},
+		{method: "GET", url: "http://localhost/api/catalog.json", site: "same-site", want: 403},
+		{method: "POST", url: "http://localhost/api/runs", want: 405},
+		{method: "DELETE", url: "http://localhost/", want: 405},
+		{method: "GET", url: "http://localhost/webui.go", want: 404},
+		{method: "GET", url: "http://localhost/api/runs?limit=-1", want: 400},
+	} {
+		response := ask(webui.Config{Hosts: c.hosts}, c.method, c.url, "Sec-Fetch-Site", c.site)
+		if response.Code != c.want {
+			t.Errorf("%+v: got %d", c, response.Code)
+		}
+		if policy := response.Header().Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none';") {
+			t.Errorf("%+v: the policy is %q", c, policy)
+		}
+	}
+}
+
+func table(name, sql string) *trouvev1.Trouve { return &trouvev1.Trouve{Name: name, Sql: sql} }
+
+func TestCatalogHasAsMuchAsCanBePlanned(t *testing.T) {
+	type outline struct{ Trouves, Planned, Edges, Problems string }
+	a, c := table("d.s.a", "select 1"), table("d.s.c", "select * from d.s.b")
+	badRouting := &trouvev1.Environment{Name: "dev", Routing: &trouvev1.Routing{}}
+	config := services(t)
+	for name, test := range map[string]struct {
+		b       *trouvev1.Trouve
+		env     *trouvev1.Environment
+		loadErr error
+		want    outline
+	}{
+		"sound":       {b: table("d.s.b", "select * from d.s.a"), want: outline{"abc", "abc", "ab bc", ""}},
+		"missing var": {b: table("d.s.b", "select {{ var('v') }} from d.s.a"), want: outline{"abc", "ac", "ab bc", "UNDEFINED_VAR"}},
+		"pandas": {
+			b:    &trouvev1.Trouve{Name: "d.s.b", Pandas: true, DependsOn: []string{"d.s.a"}},
+			want: outline{"abc", "ac", "ab bc", "PANDAS_SELECTED"},
+		},
+		"bad SQL":     {b: table("d.s.b", "select 'open from d.s.a"), want: outline{"abc", "ac", "bc", "INVALID_SQL"}},
+		"cycle":       {b: table("d.s.b", "select * from d.s.c"), want: outline{"abc", "ac", "bc", "DEPENDENCY_CYCLE"}},
+		"duplicate":   {b: table("d.s.a", "select 2"), want: outline{"ac", "", "", "DUPLICATE_TROUVE"}},
+		"bad routing": {b: table("d.s.b", "select * from d.s.a"), env: badRouting, want: outline{"abc", "", "ab bc", "INVALID_ROUTING_CONFIG"}},
+		"unreadable":  {loadErr: rpcerr.InvalidField("f", "broken"), want: outline{Problems: "INVALID_FIELD"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config.Load = func(context.Context) (*project.Project, *trouvev1.Environment, error) {
+				return &project.Project{Trouves: []*trouvev1.Trouve{a, test.b, c}}, test.env, test.loadErr
+			}
+			catalog := get[struct {
+				Trouves  map[string]struct{ Statements []any }
+				Edges    []struct{ Source, Target string }
+				Problems []struct{ Code string }
+			}](t, config, "/api/catalog.json")
+			var got outline
+			for _, letter := range []string{"a", "b", "c"} {
+				if entry, ok := catalog.Trouves["d.s."+letter]; ok {
+					got.Trouves += letter
+					got.Planned += strings.Repeat(letter, len(entry.Statements))
+				}
+			}
+			for _, edge := range catalog.Edges {
+				got.Edges = strings.TrimSpace(got.Edges + " " + strings.ReplaceAll(edge.Source+edge.Target, "d.s.", ""))
+			}
+			for _, problem := range catalog.Problems {
+				got.Problems += problem.Code
+			}
+			if diff := cmp.Diff(test.want, got); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestHistory(t *testing.T) {
+	config := services(t)
+	for _, id := range []string{"one", "two"} {
+		plan, err := config.Planner.Plan(t.Context(), &trouvev1.PlanRequest{
+			Environment: &trouvev1.Environment{Name: "local"}, Trouves: []*trouvev1.Trouve{table("d.s.a", "select 1 as n")}, RunId: id,
+		})
+		must(t, err)
+		for _, err := range config.Executor.Execute(t.Context(), &trouvev1.ExecuteRequest{Plan: plan}) {
+			must(t, err)
+		}
+	}
+
+	type item struct {
+		RunID string `json:"run_id"`
+	}
+	type page struct {
+		Items []item
+		More  bool
+	}
+	for path, want := range map[string]page{
+		"/api/runs?limit=1":                 {[]item{{"two"}}, true},
+		"/api/runs?limit=2":                 {[]item{{"two"}, {"one"}}, false},
+		"/api/history?limit=9&trouve=D.S.A": {[]item{{"two"}, {"one"}}, false},
+		"/api/history?limit=9&trouve=d.s.b": {[]item{}, false},
+	} {
+		if diff := cmp.Diff(want, get[page](t, config, path)); diff != "" {
+			t.Errorf("%s: %s", path, diff)
+		}
+	}
+
+	const url = "http://localhost/api/run?id=one"
+	lines := strings.Split(ask(config, http.MethodGet, url).Body.String(), "\n")
+	if lines[0] != "event: snapshot" || !strings.Contains(lines[2], `"row_count":"1"`) {
+		t.Fatalf("the stream of a run that has ended is %q", lines)
+	}
+	if again := ask(config, http.MethodGet, url, "Last-Event-ID", strings.TrimPrefix(lines[1], "id: ")); again.Body.Len() > 0 {
+		t.Errorf("a run that has not changed was sent again: %s", again.Body)
+	}
+}

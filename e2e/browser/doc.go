@@ -1,0 +1,2 @@
+// Package browser tests the page of `trouve docs` in headless Chromium.
+package browser
