@@ -37,14 +37,6 @@ func checkSettings(t *testing.T, program string, args []string, variables map[st
 	harness.Run(t, harness.Command(t, t.TempDir(), program, append(args, "--help")...))
 }
 
-// checkEnvironments fails unless a file defines the environment.
-func checkEnvironments(t *testing.T, file, environment string) {
-	t.Helper()
-	dir := t.TempDir()
-	harness.WriteFile(t, dir, "shop/core/answer.sql", "select 42 as n")
-	harness.Run(t, harness.Command(t, dir, "trouve", "plan", "--environments", filepath.Join(testserver.Root(t), file), "--env", environment))
-}
-
 // images returns the program that each target of the Dockerfile runs.
 func images(t *testing.T) map[string]string {
 	t.Helper()
@@ -107,7 +99,19 @@ func TestCompose(t *testing.T) {
 	if got, want := fmt.Sprint(count), "map[cli:1 executor:3 planner:1]"; got != want {
 		t.Errorf("the images in use are %s, want %s", got, want)
 	}
-	checkEnvironments(t, "deploy/environments.yml", "dev")
+}
+
+func TestComposeEnvironmentReachesASandbox(t *testing.T) {
+	t.Parallel()
+	host, port, _ := strings.Cut(harness.StartSandbox(t).Addr, ":")
+	dir, here := t.TempDir(), strings.NewReplacer("host: sandbox", "host: "+host, "port: 7080", "port: "+port)
+	environments := here.Replace(readFile(t, "deploy/environments.yml"))
+	if !strings.Contains(environments, "host: "+host+"\n  port: "+port) {
+		t.Fatalf("the file does not name the sandbox of compose.yaml:\n%s", environments)
+	}
+	executor := harness.StartExecutor(t, "--environments", harness.WriteFile(t, t.TempDir(), "environments.yml", environments))
+	harness.WriteFile(t, dir, "shop/core/answer.sql", "select 42 as n")
+	harness.Run(t, harness.Command(t, dir, "trouve", "run", "--planner", harness.StartPlanner(t).Addr, "--executor", executor.Addr))
 }
 
 // manifests holds Kubernetes objects by name.
@@ -155,7 +159,10 @@ func TestKubernetes(t *testing.T) {
 	for _, name := range []string{"trouve-planner", "trouve-executor"} {
 		t.Run(name, func(t *testing.T) { m.check(t, name) })
 	}
-	checkEnvironments(t, "deploy/kubernetes/environments.yml", "prod")
+	dir := t.TempDir()
+	harness.WriteFile(t, dir, "environments.yml", readFile(t, "deploy/kubernetes/environments.yml"))
+	harness.WriteFile(t, dir, "shop/core/answer.sql", "select 42 as n")
+	harness.Run(t, harness.Command(t, dir, "trouve", "plan", "--env", "prod")) // planning does not log in
 }
 
 func (m manifests) check(t *testing.T, name string) {
