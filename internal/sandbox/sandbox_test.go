@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/trouve-sql/trouve/internal/sandbox"
 	"github.com/trouve-sql/trouve/internal/sandbox/locate"
@@ -199,6 +200,25 @@ func TestStatementTimeout(t *testing.T) {
 	defer s.Close()
 	s.run("alter session set statement_timeout_in_seconds = 1")
 	s.want("select max(seq8() * seq8()) from table(generator(rowcount => 1e13))", "error 000630...")
+}
+
+func TestLatencyDelaysEachRequest(t *testing.T) {
+	t.Parallel()
+	const latency = 100 * time.Millisecond
+	server, err := sandbox.Start(sandbox.Options{Latency: latency})
+	if err != nil {
+		t.Fatal(err)
+	}
+	began := time.Now()
+	s := open(t, loginAt(server.Addr()))
+	s.run("select 1")
+	s.Close()
+	if took := time.Since(began); took < 3*latency {
+		t.Errorf("a login, a query and a logout took only %v", took)
+	}
+	if err := server.Close(); err != nil {
+		t.Error(err)
+	}
 }
 
 func BenchmarkStart(b *testing.B) {

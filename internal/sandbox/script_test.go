@@ -37,7 +37,7 @@ type step struct {
 	want []string
 }
 
-func readScript(t testing.TB, file string) []step {
+func readScript(t *testing.T, file string) []step {
 	t.Helper()
 	data, err := os.ReadFile(file)
 	if err != nil {

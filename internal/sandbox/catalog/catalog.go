@@ -107,13 +107,14 @@ func (c *Catalog) compact(path string) (err error) {
 		return err
 	}
 	all := Change{Put: c.Under(Path{}), Deny: slices.Collect(maps.Keys(c.denied))}
-	if err = c.write(header{Format: format, Change: all}); err == nil {
-		err = os.Rename(path+".new", path)
+	if err := errors.Join(c.write(header{Format: format, Change: all}), c.Close()); err != nil {
+		return err
 	}
-	if err != nil {
-		return errors.Join(err, c.Close())
+	if err := os.Rename(path+".new", path); err != nil {
+		return err
 	}
-	return nil
+	c.journal, err = os.OpenFile(path, os.O_WRONLY, 0)
+	return err
 }
 
 func (c *Catalog) write(entry any) error {

@@ -211,12 +211,12 @@ func (p *parser) merge() Write {
 	for i, column := range t.Columns {
 		items = append(items, fmt.Sprintf("%s AS f%d", byClause(func(c mergeClause) string { return assign(column, c.row[i]) }), i+1))
 	}
-	first := ""
+	var first strings.Builder
 	for i, c := range clauses {
-		first += fmt.Sprintf(" WHEN %s THEN %d", c.condition, i)
+		fmt.Fprintf(&first, " WHEN %s THEN %d", c.condition, i)
 	}
 	w := Write{Verb: "MERGE", Table: t.Object, Changes: fmt.Sprintf(
-		"SELECT %s FROM (SELECT *, CASE%s END AS clause FROM %s) WHERE clause IS NOT NULL", strings.Join(items, ", "), first, from)}
+		"SELECT %s FROM (SELECT *, CASE%s END AS clause FROM %s) WHERE clause IS NOT NULL", strings.Join(items, ", "), first.String(), from)}
 	for _, action := range []string{inserted, updated, deleted} {
 		if slices.ContainsFunc(clauses, func(c mergeClause) bool { return c.action == action }) {
 			w.Reports = append(w.Reports, action)

@@ -65,7 +65,7 @@ func (p *parser) using(names []string, side string, first, split int) string {
 			}
 		}
 	}
-	condition := "true"
+	conditions := []string{"true"}
 	var shared []column
 	for _, name := range names {
 		i, j := find(left, name), find(right, name)
@@ -73,7 +73,7 @@ func (p *parser) using(names []string, side string, first, split int) string {
 			p.invalidIdentifier(p.tokens[p.at-1].Offset, name)
 		}
 		left[i].hidden, right[j].hidden = true, true
-		condition += " AND " + compare(left[i].expr, "=", right[j].expr).sql
+		conditions = append(conditions, compare(left[i].expr, "=", right[j].expr).sql)
 		merged := left[i].expr
 		switch side {
 		case "RIGHT":
@@ -85,7 +85,7 @@ func (p *parser) using(names []string, side string, first, split int) string {
 		shared = append(shared, column{expr: merged})
 	}
 	p.scope.columns = slices.Insert(p.scope.columns, first, shared...)
-	return condition
+	return strings.Join(conditions, " AND ")
 }
 
 // table reads one item of FROM.

@@ -36,19 +36,19 @@ func concatWith(c call) expr {
 // regexpFlags returns a literal that, put before a pattern, stands for the
 // parameters of a regular expression function.
 func regexpFlags(parameters string) string {
-	prefix := ""
+	var prefix strings.Builder
 	for _, flag := range parameters {
 		switch flag {
 		case 'c':
-			prefix += "(?-i)"
+			prefix.WriteString("(?-i)")
 		case 'i', 'm', 's':
-			prefix += "(?" + string(flag) + ")"
+			prefix.WriteString("(?" + string(flag) + ")")
 		case 'e':
 		default:
 			fail(sqlerr.ArgumentType, "Invalid parameter value: %c", flag)
 		}
 	}
-	return quote(prefix)
+	return quote(prefix.String())
 }
 
 func regexpSubstr(c call) expr {

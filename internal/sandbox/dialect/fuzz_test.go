@@ -1,8 +1,10 @@
-package sandbox_test
+package dialect_test
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -32,18 +34,20 @@ func (anyTable) Lookup(path catalog.Path, _ string) (*catalog.Object, error) {
 // FuzzTranslate checks that the translator never panics or hangs, that it fails
 // only with Snowflake's errors, and that the user's text stays inside literals.
 func FuzzTranslate(f *testing.F) {
-	files, err := filepath.Glob("testdata/*.sql")
+	files, err := filepath.Glob("../testdata/*.sql")
 	if err != nil {
 		f.Fatal(err)
 	}
 	for _, file := range files {
-		for _, step := range readScript(f, file) {
-			f.Add(step.sql)
+		script, err := os.ReadFile(file)
+		if err != nil {
+			f.Fatal(err)
+		}
+		for _, statement := range regexp.MustCompile(`(?m)^\w.*(\n .*)*`).FindAllString(string(script), -1) {
+			f.Add(statement)
 		}
 	}
 	f.Add(`select '\'; --' as "'; --", v:"'; --", to_char(day, '''; --'), 1 - -1 from t`)
-	f.Add("select " + strings.Repeat("(", 10000))
-	f.Add("select " + strings.Repeat("greatest(", 100) + "1" + strings.Repeat(")", 100))
 
 	f.Fuzz(func(t *testing.T, sql string) {
 		translation, err := dialect.Translate(sql, anyTable{})
@@ -74,4 +78,15 @@ func FuzzTranslate(f *testing.F) {
 			t.Fatalf("%q became %q", sql, output)
 		}
 	})
+}
+
+func TestTranslationIsBounded(t *testing.T) {
+	for name, sql := range map[string]string{
+		"deep":        "select " + strings.Repeat("(", 10000) + "1" + strings.Repeat(")", 10000),
+		"exponential": "select " + strings.Repeat("greatest(", 100) + "1" + strings.Repeat(")", 100),
+	} {
+		if _, err := dialect.Translate(sql, anyTable{}); err == nil || !strings.Contains(err.Error(), "does not have room") {
+			t.Errorf("%s: got %v, want a refusal", name, err)
+		}
+	}
 }
