@@ -1,0 +1,82 @@
+package once
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/trouve-sql/trouve/e2e/harness"
+	"github.com/trouve-sql/trouve/internal/faultproxy"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// A puppet is a run on an executor and a store of its own, which stops before
+// each of some requests until it is told to go on.
+type puppet struct {
+	stopped, resume chan struct{}
+	finish          func()
+}
+
+func (w *world) startPuppet(t *testing.T, request *trouvev1.ExecuteRequest, stops ...string) *puppet {
+	t.Helper()
+	p := &puppet{stopped: make(chan struct{}, len(stops)), resume: make(chan struct{}, len(stops))}
+	var tape tape
+	ctx, process := harness.Context(t), harness.StartProxied(t, w.Sandbox)
+	process.Proxy.Intercept(func(call *faultproxy.Call) {
+		if slices.Contains(stops, tape.record(call)) {
+			p.stopped <- struct{}{}
+			select {
+			case <-p.resume:
+			case <-ctx.Done():
+			}
+		}
+	})
+	executor := connect(t, process)
+	accepted, err := executor.Start(ctx, request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.finish = func() {
+		p.resume <- struct{}{}
+		harness.Succeed(t, executor.WatchRun(ctx, accepted.GetRunId(), 0))
+	}
+	harness.Receive(t, "the first stop", p.stopped)
+	return p
+}
+
+func (p *puppet) advance(t *testing.T) {
+	t.Helper()
+	p.resume <- struct{}{}
+	harness.Receive(t, "the next stop", p.stopped)
+}
+
+// Between a rebuild's claim and its finish the ledger's version stands still, but
+// the table is replaced. A load that is prepared against the old table, by an
+// executor with another store, must not be applied to the new one.
+func TestLoadWithinAnotherStoresRebuild(t *testing.T) {
+	w := newWorld(t)
+	for _, c := range []struct {
+		name    string
+		table   func(*source) *trouvev1.Trouve
+		initial []int
+	}{
+		{"append", (*source).history, []int{1}},
+		{"append to a table that was empty", (*source).history, nil},
+		{"upsert of rows that have gone stale", (*source).latest, []int{1}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := w.newSource(t)
+			table := c.table(s)
+			s.change(t, c.initial...)
+			s.run(t, table)
+			s.change(t, 1)
+
+			rebuild := w.startPuppet(t, w.request(t, fullRefresh, table), "CREATE 1", "UPDATE 2")
+			load := w.startPuppet(t, w.request(t, asConfigured, table), "BEGIN 1")
+			s.change(t, 1, 2)
+			rebuild.advance(t)
+			load.finish()
+			rebuild.finish()
+			s.check(t, table)
+		})
+	}
+}
