@@ -1,0 +1,239 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/trouve-sql/trouve/client"
+	"github.com/trouve-sql/trouve/e2e/harness"
+	"github.com/trouve-sql/trouve/internal/testserver"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// Each case starts three executors together on an empty database, so each also
+// shows that they migrate it safely.
+func TestCluster(t *testing.T) {
+	services, group := harness.StartServices(t), harness.NewGroup(t, 4)
+	defer group.Wait()
+	for _, c := range []struct {
+		name string
+		test func(*testing.T, harness.Services)
+	}{
+		{"an executor is frozen and thawed", testFreeze},
+		{"Temporal restarts", testTemporalRestart},
+		{"a run is stored while Temporal is down", testStoredButNotStarted},
+		{"an executor is killed", testKill},
+		{"PostgreSQL restarts", testPostgresRestart},
+		{"a rolling restart hands steps over", testRollingRestart},
+		{"SIGTERM lets steps drain", testDrain},
+		{"nothing goes wrong", testUndisturbed},
+		{"any executor answers any call", testAnyExecutor},
+		{"no secret is kept or shown", testSecrets},
+	} {
+		group.Run(c.name, func(t *testing.T) { c.test(t, services) })
+	}
+}
+
+func testUndisturbed(t *testing.T, s harness.Services) {
+	r := startRun(t, s)
+	open(r.gates...)
+	r.finish(t)
+	r.check(t)
+}
+
+func testKill(t *testing.T, s harness.Services) {
+	r := startRun(t, s)
+	r.Executors[0].Stop(t, os.Kill)
+	open(r.gates[1:]...)
+	if restarts := r.finish(t); restarts < stepsEach {
+		t.Errorf("%d steps were taken over, want %d", restarts, stepsEach)
+	}
+	r.check(t)
+}
+
+func testFreeze(t *testing.T, s harness.Services) {
+	r := startRun(t, s)
+	zombie := r.Executors[0]
+	zombie.Signal(t, syscall.SIGSTOP)
+	open(r.gates[1:]...)
+	r.Client = connect(t, r.Executors[1]) // a call to the zombie would wait for a ping to fail
+	r.finish(t)
+	r.check(t)
+
+	// Its commit reaches the warehouse only now, when the run is over.
+	before := r.summary(t)
+	zombie.Signal(t, syscall.SIGCONT)
+	open(r.gates[0])
+	awaitLog(t, zombie.Server, "step left for another holder", stepsEach)
+	stopGently(t, zombie)
+	r.check(t)
+	if after := r.summary(t); !proto.Equal(before, after) {
+		t.Errorf("the zombie changed the run from %v to %v", before, after)
+	}
+}
+
+func testDrain(t *testing.T, s harness.Services) {
+	r := startRun(t, s, "--drain", "2m")
+	leaving := r.Executors[0]
+	leaving.Signal(t, syscall.SIGTERM)
+	awaitLog(t, leaving.Server, "msg=stopping", 1)
+	open(r.gates...)
+	if state := leaving.Wait(t); !state.Success() {
+		t.Errorf("the executor ended with %v", state)
+	}
+	if restarts := r.finish(t); restarts > 0 {
+		t.Errorf("%d steps began again", restarts)
+	}
+	r.check(t)
+}
+
+// No gate is opened, so every load outlasts the drain.
+func testRollingRestart(t *testing.T, s harness.Services) {
+	r := startRun(t, s, "--drain", "200ms")
+	for _, e := range r.Executors {
+		stopGently(t, e)
+		e.Start(t)
+	}
+	if restarts := r.finish(t); restarts < 3*stepsEach {
+		t.Errorf("%d steps were handed over, want %d", restarts, 3*stepsEach)
+	}
+	r.check(t)
+}
+
+func testPostgresRestart(t *testing.T, s harness.Services) {
+	s.Postgres = testserver.StartPostgres(t)
+	r := startRun(t, s)
+	s.Postgres.Stop(t)
+	open(r.gates...)
+	awaitUnhealthy(t, r.Executors[0].Server)
+	s.Postgres.Start(t)
+	r.finish(t)
+	r.check(t)
+}
+
+// Some steps end while Temporal is down, and the rest are in flight throughout.
+func testTemporalRestart(t *testing.T, s harness.Services) {
+	s.Temporal = testserver.StartTemporal(t)
+	r := startRun(t, s)
+	s.Temporal.Stop(t)
+	open(r.gates[0])
+	awaitLog(t, r.Executors[0].Server, `msg="step finished" run=`+r.id, stepsEach)
+	s.Temporal.Start(t)
+	open(r.gates...)
+	r.finish(t)
+	r.check(t)
+}
+
+func testStoredButNotStarted(t *testing.T, s harness.Services) {
+	s.Temporal = testserver.StartTemporal(t)
+	r := &run{Cluster: s.StartCluster(t), database: newDatabase()}
+	harness.Succeed(t, r.Client.Execute(harness.Context(t), r.request(t, 1)))
+
+	s.Temporal.Stop(t)
+	accepted, err := connect(t, r.Executors[0]).Start(t.Context(), r.request(t, 2))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Executors[0].Stop(t, os.Kill)
+	r.id = accepted.GetRunId()
+	if steps := r.summary(t).GetSteps(); steps.GetPending() != steps.GetTotal() {
+		t.Fatalf("steps began without Temporal: %v", steps)
+	}
+
+	s.Temporal.Start(t)
+	r.watched = wander(t, r.Cluster, r.id)
+	r.finish(t)
+	r.check(t)
+}
+
+// One executor cancels a run in the middle of everyone's commits, another retries
+// it, and then all tell the same story.
+func testAnyExecutor(t *testing.T, s harness.Services) {
+	r, ctx := startRun(t, s), harness.Context(t)
+	if _, err := connect(t, r.Executors[1]).CancelRun(ctx, r.id); err != nil {
+		t.Fatal(err)
+	}
+	open(r.gates...)
+	harness.Receive(t, "the run to stop", r.watched)
+	if run := r.summary(t); run.GetState() != trouvev1.RunState_RUN_STATE_CANCELLED || run.GetSteps().GetSucceeded() != 3*stepsEach {
+		t.Fatalf("the run is %v, want it cancelled with the committed loads done", run)
+	}
+	retried, err := connect(t, r.Executors[2]).RetryRun(ctx, r.id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	harness.Succeed(t, r.Client.WatchRun(ctx, r.id, retried.GetAfterSequence()))
+
+	want := r.summary(t)
+	for _, e := range r.Executors {
+		r.Client = connect(t, e)
+		r.check(t)
+		plan, err := r.Client.GetRunPlan(ctx, r.id)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if accepted, err := r.Client.Start(ctx, &trouvev1.ExecuteRequest{Plan: plan}); !accepted.GetJoined() {
+			t.Errorf("Execute gave %v, %v; want it to join the run", accepted, err)
+		}
+		if preview, err := r.Client.Preview(ctx, &trouvev1.PreviewRequest{Plan: plan, Trouve: plan.GetSteps()[0].GetTrouve()}); len(preview.GetRows()) != 3 {
+			t.Errorf("Preview gave %v, %v; want 3 rows", preview, err)
+		}
+		var runs []*trouvev1.Run
+		for run, err := range r.Client.ListRuns(ctx, &trouvev1.ListRunsRequest{}) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			runs = append(runs, run)
+		}
+		if len(runs) != 2 || !proto.Equal(runs[0], want) || !proto.Equal(r.summary(t), want) {
+			t.Errorf("the runs are %v, want two, of which the first is %v", runs, want)
+		}
+	}
+}
+
+func connect(t *testing.T, e *harness.Proxied) *client.Executor {
+	t.Helper()
+	return client.NewExecutor(harness.Dial(t, client.Options{}, e.Server))
+}
+
+func (r *run) summary(t *testing.T) *trouvev1.Run {
+	t.Helper()
+	run, err := r.Client.GetRun(harness.Context(t), r.id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run
+}
+
+func stopGently(t *testing.T, e *harness.Proxied) {
+	t.Helper()
+	if state := e.Stop(t, syscall.SIGTERM); !state.Success() {
+		t.Errorf("the executor ended with %v", state)
+	}
+}
+
+func awaitLog(t *testing.T, s *harness.Server, text string, times int) {
+	t.Helper()
+	s.Await(t, func(context.Context) error {
+		if n := strings.Count(s.Output(), text); n < times {
+			return fmt.Errorf("it has logged %q %d times, want %d", text, n, times)
+		}
+		return nil
+	})
+}
+
+func awaitUnhealthy(t *testing.T, e *harness.Server) {
+	t.Helper()
+	e.Await(t, func(ctx context.Context) error {
+		if err := testserver.Healthy(ctx, e.Addr, ""); err == nil || !strings.Contains(err.Error(), "NOT_SERVING") {
+			return fmt.Errorf("its health check does not say NOT_SERVING (%v)", err)
+		}
+		return nil
+	})
+}
