@@ -2,11 +2,9 @@ package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/trouve-sql/trouve/internal/envfile"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -29,10 +27,8 @@ func newDag(a *app) *cobra.Command {
 }
 
 func (a *app) dag(ctx context.Context, flags *planning, output string) error {
-	env, err := a.environment(ctx, a.envName())
-	if errors.Is(err, envfile.ErrNotFound) && a.envName() == "" {
-		a.log.Infof("No environment, as none is named dev")
-	} else if err != nil {
+	env, err := a.optionalEnvironment(ctx)
+	if err != nil {
 		return err
 	}
 	trouves, err := a.trouves(ctx, env, false)

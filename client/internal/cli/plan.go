@@ -43,12 +43,12 @@ func addUnusedThreads(cmd *cobra.Command) {
 func (a *app) showPlan(ctx context.Context, flags *planning, output string) error {
 	// Loading makes much garbage and keeps little, so collecting often is waste.
 	// Planning holds the same SQL several times over, which is cheap to scan.
-	paceGC(300)
+	paceGC(200)
 	request, err := a.planRequest(ctx, flags)
 	if err != nil {
 		return err
 	}
-	paceGC(35)
+	paceGC(20)
 	if output == "request" {
 		return a.out.JSON(request)
 	}
