@@ -131,6 +131,7 @@ func TestLargeGraphIsGatheredBySchema(t *testing.T) {
 	b.draws("db.lower", "db.upper")
 	b.click(`.node[data-id="db.upper"]`)
 	b.await(each(".node", "e")+".length", "101")
+	b.await("document.activeElement.dataset.id", "db.upper.t0")
 	b.click(".note a")
 	b.await(each(".node", "e")+".length", "200")
 	b.await(each(".edges path", "e")+".length", "100")

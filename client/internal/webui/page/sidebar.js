@@ -4,6 +4,9 @@ import { fill, h, isShortcut, rove, setTabStop } from "./dom.js";
 import { count, symbol } from "./format.js";
 import { address } from "./routes.js";
 
+// Redrawing thousands of links at each key would slow typing.
+const mostResults = 100;
+
 /** Fills the sidebar, and returns a function that marks the Trouve in view. */
 export function sidebar(aside, project) {
   const links = new Map([...project.trouves.values()].map((trouve) => [trouve.name, entry(trouve)]));
@@ -18,14 +21,16 @@ export function sidebar(aside, project) {
   function show() {
     const query = input.value.trim();
     const found = query ? project.search(query) : [...project.trouves.values()];
+    const listed = query ? found.slice(0, mostResults) : found;
     setTabStop(list, null);
-    fill(list, found.map((trouve, i) => [
-      trouve.schema !== found[i - 1]?.schema && h("div", { class: "schema" }, trouve.schema),
+    fill(list, listed.map((trouve, i) => [
+      trouve.schema !== listed[i - 1]?.schema && h("div", { class: "schema name" }, trouve.schema),
       links.get(trouve.name),
     ]));
     setTabStop(list, first());
     list.scrollTop = 0;
-    status.textContent = `${count(found.length, "Trouve")}${query && " found"}`;
+    const part = listed.length < found.length ? `First ${listed.length} of ` : "";
+    status.textContent = `${part}${count(found.length, "Trouve")}${query && " found"}`;
   }
 
   function onkeydown(event) {

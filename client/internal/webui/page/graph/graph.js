@@ -7,6 +7,7 @@ import { Viewport } from "./viewport.js";
 
 const nodeHeight = 50;
 const longestLabel = 36;
+const denseEdges = 100;
 const directions = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Graph {
@@ -39,6 +40,7 @@ export class Graph {
   async draw(nodes, edges, centre) {
     this.#layout.abort();
     this.#layout = new AbortController();
+    const hadFocus = this.#drawing.contains(document.activeElement);
     const labels = nodes.flatMap((node) => [node.title.length * 8, node.caption.length * 6.4]);
     this.#box = { width: 44 + Math.min(longestLabel * 8, labels.reduce((a, b) => Math.max(a, b), 96)), height: nodeHeight };
     this.#nodes = new Map(nodes.map((node, index) => [node.id, { index, edges: [], element: nodeElement(node, this.#box) }]));
@@ -53,6 +55,7 @@ export class Graph {
     try {
       this.#place(await layOut({ count: nodes.length, edges: pairs, ...this.#box }, this.#layout.signal), centre);
       this.#status.textContent = "";
+      if (hadFocus && document.activeElement === document.body) this.#drawing.querySelector('[tabindex="0"]').focus({ preventScroll: true });
     } catch (error) {
       this.#status.textContent = `This graph cannot be laid out (${error.message}). Search for a Trouve to see its neighbours.`;
     }
@@ -96,7 +99,9 @@ export class Graph {
       edge.source.edges.push(edge);
       edge.target.edges.push(edge);
     });
-    fill(this.#drawing, svg("g", { class: "edges" }, this.#edges.map((edge) => edge.element)), nodes.map((node) => node.element));
+    const edges = svg("g", { class: "edges" }, this.#edges.map((edge) => edge.element));
+    edges.classList.toggle("dense", this.#edges.length > denseEdges);
+    fill(this.#drawing, edges, nodes.map((node) => node.element));
     const first = this.#nodes.get(centre) ?? nodes.reduce((a, b) => (b.place.x < a.place.x ? b : a));
     setTabStop(this.#drawing, first.element);
     this.#viewport.open({ width, height }, first.place);

@@ -30,7 +30,7 @@ export function gather(names, edges, open) {
 }
 
 function note(open) {
-  const option = (value, text) => [" ", link(withOptions({ open: value }), text)];
+  const option = (value, text) => link(withOptions({ open: value }), text);
   return [
     open !== everySchema && "Trouves are gathered by schema: choose one to open it.",
     open !== everySchema && option(everySchema, "Draw every Trouve"),

@@ -1,6 +1,6 @@
 // The whole project's graph.
 
-import { fill, h } from "../dom.js";
+import { h, refill } from "../dom.js";
 import { count } from "../format.js";
 import { Graph } from "../graph/graph.js";
 import { gather } from "../graph/schemas.js";
@@ -25,7 +25,7 @@ export function lineageView({ project, signal }) {
   function update({ open }) {
     const gathered = gather([...trouves.keys()], edges, open);
     const node = (group) => (group.isSchema ? schemaNode(project, group) : trouveNode(trouves.get(group.id)));
-    fill(note, gathered.note);
+    refill(note, gathered.note);
     graph.draw(gathered.groups.map(node), gathered.edges, gathered.first);
   }
   return { title: "Lineage", content, update };

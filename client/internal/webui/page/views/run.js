@@ -87,7 +87,7 @@ class RunView {
   #drawGraph() {
     const { steps, edges } = this.#progress;
     this.#gathered = gather([...steps.keys()], edges, this.#options.open);
-    fill(this.#note, this.#gathered.note);
+    refill(this.#note, this.#gathered.note);
     const nodes = this.#gathered.groups.map((group) => this.#node(group));
     this.#graph.draw(nodes, this.#gathered.edges, this.#gathered.idOf(this.#gathered.first ?? this.#chosen()));
   }

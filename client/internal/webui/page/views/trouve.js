@@ -40,7 +40,7 @@ function specFacts({ name, target, file, run_config: config }) {
     "Routed name": target && code(target),
     "File": file && code(file),
     "Matches rows on": key && code(key),
-    "If columns change": config.incremental_mode && (config.auto_rebuild ? "rebuilds" : "fails"),
+    "If columns change": config.incremental_mode && (config.auto_rebuild ? "rebuild the table" : "fail the step"),
   });
 }
 
