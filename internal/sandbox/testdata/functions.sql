@@ -25,6 +25,8 @@ select sqrt(4), cbrt(8), square(3), power(2, 10), exp(0), ln(1), log(2, 8), roun
 > 2 | 2 | 9 | 1024 | 1 | 0 | 3 | 180 | 0
 select sin(0), cos(0), tan(0), asin(0), acos(1), atan(0), atan2(0, 1), bitand(6, 3), bitor(6, 3), bitxor(6, 3)
 > 0 | 1 | 0 | 0 | 0 | 0 | 0 | 2 | 7 | 5
+select width_bucket(-1, 0, 20, 4), width_bucket(5, 0, 20, 4), width_bucket(20, 0, 20, 4)
+> 0 | 2 | 5
 select min(u), max(u), count(distinct f) > 100, count(distinct hash(u, 'x'))
   from (select uniform(1, 3, random()) u, uniform(0::float, 1::float, random()) f from table(generator(rowcount => 1000)))
 > 1 | 3 | true | 3
@@ -56,6 +58,8 @@ select substr('abcd', 0, 2), substring('abcd', -2), replace('aba', 'a'), transla
 > ab | cd | b | xc | ba | aa | 2
 select contains('abc', 'b'), startswith('abc', 'a'), endswith('abc', 'a'), position('b' in 'abcb'), charindex('b', 'abcb', 3), editdistance('a', 'ab')
 > true | true | false | 2 | 4 | 1
+select jarowinkler_similarity('Ab', 'aB'), jarowinkler_similarity('ab', 'xy'), array_to_string(strtok_to_array('a..b,c', '.,'), '-')
+> 100 | 0 | a-b-c
 select split_part('a,b,c', ',', -1), split_part('a,b', ',', 0), split('a,b', ',')[0]::string, ascii('A'), chr(65)
 > c | a | a | 65 | A
 select 'Ab' ilike 'a%', 'Ab' like 'a%', 'ab' like any ('x', 'a_'), 'a%' like 'a^%' escape '^', 'ab' rlike 'a', 'ab' not regexp 'a.', like('a', 'a'), ilike('a', 'A')
@@ -83,6 +87,8 @@ select year(d), quarter(d), month(d), week(d), day(d), dayofweek(d), dayofweekis
 > 2024 | 1 | 2 | 5 | 4 | 0 | 7 | 35 | 5 | 6 | 1707023167 | Sun | Feb
 select last_day('2024-02-04'::date)::string, last_day('2024-02-04'::date, year)::string, add_months('2024-02-29'::date, 1)::string, date_from_parts(2024, 14, 0)::string
 > 2024-02-29 | 2024-12-31 | 2024-03-31 | 2025-01-31
+select next_day('2024-01-31'::date, 'Friday')::string, next_day('2024-01-31'::date, 'we')::string, previous_day('2024-01-31'::date, 'Thu')::string
+> 2024-02-02 | 2024-02-07 | 2024-01-25
 select months_between('2024-03-31', '2024-02-29'), months_between('2024-03-16', '2024-02-15')
 > 1.000000 | 1.032258
 select time_from_parts(1, 2, 3)::string, timestamp_from_parts(2024, 1, 2, 3, 4, 5)::string, timestamp_from_parts('2024-01-02', '03:04:05')::string, dateadd(minute, 1, '10:00'::time)::string
@@ -115,6 +121,8 @@ select to_json(object_construct(*)), to_json(object_keys({'b': 1, 'a': 2})), to_
 > {"N":1} | ["a","b"] | [1] | [] | "a"
 select array_size([1, 2]), array_contains('a'::variant, ['a']), array_to_string(array_cat(array_append([1], 'b'), array_construct_compact(null, 3)), '-')
 > 2 | true | 1-b-3
+select to_json(array_compact([1, null, 2])), array_position(2::variant, [1, 2]), to_json(array_slice([0, 1, 2, 3], 1, -1)), arrays_overlap([1, 2], [2])
+> [1,2] | 1 | [1,2] | true
 select id, f.index, f.value::string, f.path from (select 1 id, parse_json('{"a": ["x", "y"]}') v) t, lateral flatten(input => t.v:a) f order by 2
 > 1 | 0 | x | [0]
 > 1 | 1 | y | [1]
