@@ -14,7 +14,7 @@ import (
 var errStartOver = errors.New("the target changed during the try")
 
 // failure is an error in the form that events give it.
-type failure struct{ *trouvev1.Failure } //nolint:errname // it is named for the message that it wraps
+type failure struct{ *trouvev1.Failure }
 
 func (f *failure) Error() string { return f.GetMessage() }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/trouve-sql/trouve/executor/internal/ledger"
@@ -194,6 +193,6 @@ func (t *try) applied(e ledger.Entry) {
 	t.written = true
 	t.record.Mode, t.record.ModeReason = e.Mode, e.Reason
 	if e.Mode == trouvev1.StepMode_STEP_MODE_INCREMENTAL {
-		t.record.RowsInserted, t.record.RowsUpdated = proto.Int64(e.Inserted), proto.Int64(e.Updated)
+		t.record.RowsInserted, t.record.RowsUpdated = &e.Inserted, &e.Updated
 	}
 }

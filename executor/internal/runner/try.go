@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/trouve-sql/trouve/executor/internal/store"
@@ -140,7 +139,7 @@ func (t *try) committed() (context.Context, context.CancelFunc) {
 // planned returns the plan's statement of a kind for a case.
 func (t *try) planned(kind trouvev1.StatementKind, when trouvev1.When) statement {
 	i := t.spec.Positions(kind, when)[0]
-	return statement{sql: t.spec.GetStatements()[i].GetSql(), kind: kind, index: proto.Int32(int32(i))}
+	return statement{sql: t.spec.GetStatements()[i].GetSql(), kind: kind, index: new(int32(i))}
 }
 
 // query runs a statement of the executor's own.

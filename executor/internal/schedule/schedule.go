@@ -4,7 +4,10 @@
 // also run inside a Temporal workflow, where code must be deterministic.
 package schedule
 
-import "container/heap"
+import (
+	"container/heap"
+	"slices"
+)
 
 // Node is a step, identified by its position. It refers only to earlier ones.
 type Node struct {
@@ -49,8 +52,8 @@ func New(nodes []Node, threads int) *Scheduler {
 	s := &Scheduler{steps: make([]step, len(nodes)), free: threads, threads: threads}
 	s.ready.steps = s.steps
 	usual := usualCost(nodes)
-	for i := len(nodes) - 1; i >= 0; i-- {
-		node, st := nodes[i], &s.steps[i]
+	for i, node := range slices.Backward(nodes) {
+		st := &s.steps[i]
 		st.waits = len(node.Needs) + len(node.After)
 		st.resumed, st.taken = node.Status == Started, node.Status != Pending
 		if st.rank += node.Cost; node.Cost == 0 {
