@@ -3,6 +3,7 @@ package executor
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"strings"
 	"time"
 	"unicode"
@@ -13,6 +14,7 @@ import (
 	"github.com/trouve-sql/trouve/executor/internal/plan"
 	"github.com/trouve-sql/trouve/executor/internal/runner"
 	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/envfile"
 	"github.com/trouve-sql/trouve/internal/limits"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
@@ -73,16 +75,24 @@ func (s *Service) newRun(ctx context.Context, request *trouvev1.ExecuteRequest) 
 		return store.NewRun{}, err
 	}
 
-	// Targets are the same object if their names and their account are the same.
-	site := cmp.Or(environment.Sandbox, strings.ToLower(environment.Proto().GetConnection().GetAccount()))
 	return store.NewRun{
 		Plan:    request.GetPlan(),
-		Keys:    stepKeys(checked, site),
+		Keys:    stepKeys(checked, s.site(environment)),
 		Threads: min(cmp.Or(int(request.GetThreads()), environment.Threads, defaultThreads), limits.Threads),
 		Timeout: request.GetTimeout().AsDuration(),
 		Labels:  request.GetLabels(),
 		Trace:   runner.Trace(ctx),
 	}, nil
+}
+
+// site names the account or the sandbox of an environment. Targets are the same
+// object if their names and their site are the same. The store keeps the result,
+// so its form must not change.
+func (s *Service) site(environment *envfile.Environment) string {
+	if environment.Sandbox == "" {
+		return strings.ToLower(environment.Proto().GetConnection().GetAccount())
+	}
+	return "sandbox:" + filepath.ToSlash(s.store.Relative(environment.Sandbox))
 }
 
 func stepKeys(p *plan.Plan, site string) []store.StepKeys {

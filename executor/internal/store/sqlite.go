@@ -47,6 +47,7 @@ func openSQLite(ctx context.Context, path string) (backend, error) {
 		reader: &database{DB: reader},
 		writer: &database{DB: writer},
 		owners: newOwners(locks),
+		dir:    filepath.Dir(path),
 		clock:  "CAST(unixepoch('subsec') * 1000000 AS INTEGER)",
 	}, nil
 }

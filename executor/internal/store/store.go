@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -52,6 +53,7 @@ type Store struct {
 type backend struct {
 	reader, writer *database
 	owners         *owners // nil in a cluster, where no process owns a run
+	dir            string  // the absolute folder of a SQLite file, or ""
 	clock          string  // SQL for the time, in microseconds
 	forUpdate      string  // what makes a SELECT lock its rows
 }
@@ -72,6 +74,22 @@ func Open(ctx context.Context, c Config) (*Store, error) {
 		return nil, fmt.Errorf("opening the run store: %w", err)
 	}
 	return &Store{config: c, backend: b}, nil
+}
+
+// Relative returns an absolute path in a form that stays true when a project is
+// moved or copied with its store. The project is taken to be the parent of the
+// store's folder. A path within it starts from the store's folder, and any other
+// is returned as it is.
+func (s *Store) Relative(path string) string {
+	if s.dir == "" {
+		return path
+	}
+	inProject, projectErr := filepath.Rel(filepath.Dir(s.dir), path)
+	relative, err := filepath.Rel(s.dir, path)
+	if projectErr != nil || err != nil || !filepath.IsLocal(inProject) {
+		return path
+	}
+	return relative
 }
 
 // Check reports whether the database answers.
