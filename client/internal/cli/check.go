@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trouve-sql/trouve/client/internal/check"
-	"github.com/trouve-sql/trouve/client/internal/render"
 	"github.com/trouve-sql/trouve/internal/envfile"
 	"github.com/trouve-sql/trouve/internal/snowflake"
+	"github.com/trouve-sql/trouve/internal/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -67,7 +67,7 @@ func (a *app) check(ctx context.Context, flags *planning, output string) error {
 	case err != nil:
 		return err
 	case problems > 0:
-		a.log.Infof("Found %s.", render.Count(problems, "problem"))
+		a.log.Infof("Found %s.", words.Count(problems, "problem"))
 		return reportedError{exitFailed}
 	}
 	a.log.Infof("Found no problems. Privileges to write are not tried, as nothing is written.")

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trouve-sql/trouve/client/internal/artifacts"
-	"github.com/trouve-sql/trouve/client/internal/render"
+	"github.com/trouve-sql/trouve/internal/words"
 )
 
 type cleaning struct {
@@ -51,7 +51,7 @@ func (a *app) clean(ctx context.Context, flags cleaning) error {
 	if err != nil {
 		return err
 	}
-	runs, verb := render.Count(len(dirs), "compiled run"), "Would remove"
+	runs, verb := words.Count(len(dirs), "compiled run"), "Would remove"
 	if !flags.dryRun {
 		if !flags.yes && len(dirs) > 0 {
 			if err := confirm(ctx, "Remove "+runs+"?"); err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trouve-sql/trouve/client/internal/artifacts"
-	"github.com/trouve-sql/trouve/client/internal/render"
+	"github.com/trouve-sql/trouve/internal/words"
 )
 
 func newPlan(a *app) *cobra.Command {
@@ -107,6 +107,6 @@ func (a *app) compile(ctx context.Context, flags *planning, output string) error
 		return a.out.JSON(map[string]any{"run_id": plan.GetRunId(), "folder": dir, "files": files})
 	}
 	a.out.Plan(plan)
-	a.out.Linef("Wrote %s to %s", render.Count(files, "file"), dir)
+	a.out.Linef("Wrote %s to %s", words.Count(files, "file"), dir)
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trouve-sql/trouve/internal/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -18,7 +19,7 @@ func (g *Progress) stepLine(state string, step *trouvev1.StepRun, details text) 
 }
 
 func (g *Progress) stepFinished(step *trouvev1.StepRun) {
-	state, failure := word(step.GetState(), "STEP_STATE_"), step.GetError()
+	state, failure := word(step.GetState()), step.GetError()
 	if step.GetState() == trouvev1.StepState_STEP_STATE_SUCCEEDED {
 		state = "ok"
 	}
@@ -44,12 +45,12 @@ func (g *Progress) stepFinished(step *trouvev1.StepRun) {
 // stepFacts says how a step wrote its target and why, and what came of it.
 func stepFacts(step *trouvev1.StepRun) []string {
 	var facts, counts []string
-	if mode := modeWord(step); mode != "" {
+	if mode := word(step.GetMode()); mode != "" {
 		if step.GetType() == trouvev1.TrouveType_TROUVE_TYPE_VIEW {
 			mode = "view"
 		}
 		if reason := step.GetModeReason(); reason > trouvev1.ModeReason_MODE_REASON_CONFIGURED {
-			mode += " (" + reasonWord(step) + ")"
+			mode += " (" + word(step.GetModeReason()) + ")"
 		}
 		facts = append(facts, mode)
 	}
@@ -60,7 +61,7 @@ func stepFacts(step *trouvev1.StepRun) []string {
 		counts = append(counts, fmt.Sprintf("%d updated", step.GetRowsUpdated()))
 	}
 	if step.RowCount != nil {
-		counts = append(counts, Count(step.GetRowCount(), "row"))
+		counts = append(counts, words.Count(step.GetRowCount(), "row"))
 	}
 	if len(counts) > 0 {
 		facts = append(facts, strings.Join(counts, ", "))
@@ -82,9 +83,9 @@ func testsFact(tests []*trouvev1.TestResult) string {
 		}
 	}
 	if failed == 0 {
-		return Count(len(tests), "test") + " passed"
+		return words.Count(len(tests), "test") + " passed"
 	}
-	return fmt.Sprintf("%d of %s failed", failed, Count(len(tests), "test"))
+	return fmt.Sprintf("%d of %s failed", failed, words.Count(len(tests), "test"))
 }
 
 func (g *Progress) testFailed(step *trouvev1.StepRun, test *trouvev1.TestResult) {
@@ -97,7 +98,7 @@ func (g *Progress) testFailed(step *trouvev1.StepRun, test *trouvev1.TestResult)
 		g.failure(step, test.GetError())
 		return
 	}
-	g.p.Linef("%stest %s: %s  %s", margin, name, Count(test.GetFailingRows(), "failing row"), g.p.paint(faint, "query "+test.GetQueryId()))
+	g.p.Linef("%stest %s: %s  %s", margin, name, words.Count(test.GetFailingRows(), "failing row"), g.p.paint(faint, "query "+test.GetQueryId()))
 }
 
 func (g *Progress) failure(step *trouvev1.StepRun, failure *trouvev1.Failure) {
@@ -140,7 +141,7 @@ func (g *Progress) notice(notice *trouvev1.Notice) {
 }
 
 func (g *Progress) statement(result *trouvev1.StatementResult) {
-	g.p.Linef("%s%s  %s", g.p.paint(faint, word(result.GetKind(), "STATEMENT_KIND_")).padded(len(margin)), result.GetTrouve(),
+	g.p.Linef("%s%s  %s", g.p.paint(faint, word(result.GetKind())).padded(len(margin)), result.GetTrouve(),
 		g.p.paint(faint, duration(result.GetDuration().AsDuration())+", query "+result.GetQueryId()))
 	sql := result.GetSql()
 	if planned := g.steps[result.GetTrouve()].GetStatements(); sql == "" && result.Index != nil && int(result.GetIndex()) < len(planned) {
@@ -154,7 +155,7 @@ func (g *Progress) runStarted(run *trouvev1.Run) {
 	if run.GetAttempt() > 1 {
 		attempt = fmt.Sprintf(", attempt %d", run.GetAttempt())
 	}
-	steps := Count(run.GetSteps().GetTotal(), "step")
+	steps := words.Count(run.GetSteps().GetTotal(), "step")
 	if done := run.GetSteps().GetSucceeded(); done > 0 {
 		steps += fmt.Sprintf(", %d done before", done)
 	}

@@ -42,13 +42,13 @@ func (p *Printer) RunSteps(steps []*trouvev1.StepRun) {
 func (p *Printer) stepRuns(title string, key func(*trouvev1.StepRun) string, steps []*trouvev1.StepRun) {
 	rows := make([][]text, len(steps))
 	for i, step := range steps {
-		reason := reasonWord(step)
+		reason := word(step.GetModeReason())
 		if failure := step.GetError(); failure != nil {
 			reason = failure.GetReason()
 		}
 		rows[i] = []text{
-			plain(key(step)), plain(clock(step.GetStartTime())), p.state(word(step.GetState(), "STEP_STATE_")),
-			plain(modeWord(step)), plain(reason), plain(elapsed(step.GetStartTime(), step.GetEndTime())),
+			plain(key(step)), plain(clock(step.GetStartTime())), p.state(word(step.GetState())),
+			plain(word(step.GetMode())), plain(reason), plain(elapsed(step.GetStartTime(), step.GetEndTime())),
 			optional(step.RowCount), optional(step.RowsInserted), optional(step.RowsUpdated),
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/trouve-sql/trouve/client/internal/artifacts"
+	"github.com/trouve-sql/trouve/internal/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -23,7 +24,7 @@ func (p *Printer) Plan(plan *trouvev1.Plan) {
 		p.table([]column{{"#", true}, {"Trouve", false}, {"Build", false}, {"Tests", true}, {"After", false}}, rows)
 		p.Linef("")
 	}
-	p.Linef("Planned %s and %s as run %s.", Count(len(rows), "step"), Count(tests, "test"), plan.GetRunId())
+	p.Linef("Planned %s and %s as run %s.", words.Count(len(rows), "step"), words.Count(tests, "test"), plan.GetRunId())
 }
 
 func action(step *trouvev1.Step) string {

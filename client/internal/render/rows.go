@@ -5,6 +5,8 @@ import (
 	"encoding/csv"
 	"regexp"
 	"strings"
+
+	"github.com/trouve-sql/trouve/internal/words"
 )
 
 // Rows is the result of a query. As JSON it is what `sql` and `preview` print.
@@ -43,7 +45,7 @@ func (p *Printer) Rows(result Rows) {
 		}
 	}
 	p.table(columns, rows)
-	count := Count(len(rows), "row")
+	count := words.Count(len(rows), "row")
 	if result.Truncated {
 		count = "first " + count
 	}

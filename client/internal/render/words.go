@@ -7,44 +7,27 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/trouve-sql/trouve/internal/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
-
-// Count returns a number and its noun, as in "1 step" and "2 steps".
-func Count[N int | int32 | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
 
 // State returns the state of a run as a word.
 func State(run *trouvev1.Run) string {
 	if run.GetStopping() && run.GetState() == trouvev1.RunState_RUN_STATE_RUNNING {
 		return "stopping"
 	}
-	return word(run.GetState(), "RUN_STATE_")
+	return word(run.GetState())
 }
 
-// word spells an enum value for people, including one added after this program
-// was built. The unspecified value is empty.
-func word(value fmt.Stringer, prefix string) string {
-	name := strings.TrimPrefix(value.String(), prefix)
-	if name == "UNSPECIFIED" {
-		return ""
-	}
-	return strings.ReplaceAll(strings.ToLower(name), "_", " ")
-}
-
-func modeWord(step *trouvev1.StepRun) string { return word(step.GetMode(), "STEP_MODE_") }
-
-func reasonWord(step *trouvev1.StepRun) string { return word(step.GetModeReason(), "MODE_REASON_") }
+// word spells an enum value for people. The unspecified value is empty.
+func word(value protoreflect.Enum) string { return strings.ReplaceAll(words.Enum(value), "_", " ") }
 
 // kindWord names how an object is built: source, view, table, append or upsert.
 func kindWord(kind trouvev1.TrouveType, mode trouvev1.IncrementalMode) string {
-	return cmp.Or(word(mode, "INCREMENTAL_MODE_"), word(kind, "TROUVE_TYPE_"), "table")
+	return cmp.Or(word(mode), word(kind), "table")
 }
 
 // Policy describes routing, as in "database_override → dev". It is empty if

@@ -2,11 +2,10 @@ package webui
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
+	"github.com/trouve-sql/trouve/internal/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -106,13 +105,13 @@ func (v *survey) catalog(name string) *catalog {
 func newEntry(spec *trouvev1.Trouve) *entry {
 	config := spec.GetRunConfig()
 	return &entry{
-		Type: cmp.Or(word(spec.GetType(), "TROUVE_TYPE_"), "table"),
+		Type: cmp.Or(words.Enum(spec.GetType()), "table"),
 		Docs: spec.GetDocs(), SQL: spec.GetSql(), File: spec.GetOrigin().GetFile(), Pandas: spec.GetPandas(),
 		Columns: mapped(spec.GetColumns(), newColumn),
 		Tests:   mapped(spec.GetTests(), newTest),
 		RunConfig: runConfig{
-			RunMode:           cmp.Or(word(config.GetRunMode(), "RUN_MODE_"), "full_refresh"),
-			IncrementalMode:   word(config.GetIncrementalMode(), "INCREMENTAL_MODE_"),
+			RunMode:           cmp.Or(words.Enum(config.GetRunMode()), "full_refresh"),
+			IncrementalMode:   words.Enum(config.GetIncrementalMode()),
 			PrimaryKeyColumns: config.GetPrimaryKeyColumns(),
 			JoinSQL:           config.GetJoinSql(),
 			UpdateKey:         config.GetUpdateKey(),
@@ -140,10 +139,4 @@ func newTest(spec *trouvev1.DataTest) test {
 		t.Type, t.SQL = "sql", kind.Sql.GetSql()
 	}
 	return t
-}
-
-// word spells an enum value as a project's files do. The unspecified value is
-// empty.
-func word(value fmt.Stringer, prefix string) string {
-	return strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(value.String(), prefix), "UNSPECIFIED"))
 }

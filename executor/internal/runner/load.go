@@ -9,6 +9,7 @@ import (
 	"github.com/trouve-sql/trouve/executor/internal/ledger"
 	"github.com/trouve-sql/trouve/internal/snowflake"
 	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -139,10 +140,10 @@ FROM (SELECT %s AS _has_null, COUNT(*) AS _copies FROM %s GROUP BY %s)`, strings
 
 	switch nullRows, repeatedKeys, repeatedRows := counts[0], counts[1], counts[2]; {
 	case nullRows > 0 && !t.spec.GetIncremental().GetNullSafeKeys():
-		return fail("NULL_KEY", "the key (%s) is NULL in %s; filter such rows out, or set null_safe_keys", keys, plural(nullRows, "row")), nil
+		return fail("NULL_KEY", "the key (%s) is NULL in %s; filter such rows out, or set null_safe_keys", keys, words.Count(nullRows, "row")), nil
 	case repeatedKeys > 0:
 		return fail("DUPLICATE_KEY", "the key (%s) is not unique: %s share %s; keep one row for each key, for example with QUALIFY",
-			keys, plural(repeatedRows, "row"), plural(repeatedKeys, "value")), nil
+			keys, words.Count(repeatedRows, "row"), words.Count(repeatedKeys, "value")), nil
 	default:
 		return nil, nil
 	}
@@ -154,11 +155,4 @@ func columnList(names []string) string {
 		spelled[i] = sqlname.Exact(name).String()
 	}
 	return strings.Join(spelled, ", ")
-}
-
-func plural(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

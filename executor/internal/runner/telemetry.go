@@ -1,9 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel"
@@ -12,8 +12,10 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/trouve-sql/trouve/executor/internal/plan"
+	"github.com/trouve-sql/trouve/internal/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -51,13 +53,13 @@ func Trace(ctx context.Context) string {
 	return carrier[traceHeader]
 }
 
-// word returns an attribute whose value is an enum's name without its prefix.
-func word(key, name, prefix string) attribute.KeyValue {
-	return attribute.String(key, strings.ToLower(strings.TrimPrefix(name, prefix)))
+// label returns an attribute whose value is that of an enum.
+func label(key string, value protoreflect.Enum) attribute.KeyValue {
+	return attribute.String(key, cmp.Or(words.Enum(value), "unspecified"))
 }
 
 func (t *telemetry) runFinished(ctx context.Context, state trouvev1.RunState) {
-	t.runs.Add(ctx, 1, metric.WithAttributes(word("state", state.String(), "RUN_STATE_")))
+	t.runs.Add(ctx, 1, metric.WithAttributes(label("state", state)))
 }
 
 // stepStarted returns the step's context, and a function to call with the step's
@@ -80,13 +82,13 @@ func (t *telemetry) stepStarted(ctx context.Context, j *job, step *plan.Step) (c
 			span.SetStatus(codes.Error, record.GetError().GetReason())
 		}
 		t.steps.Record(ctx, time.Since(began).Seconds(), metric.WithAttributes(
-			word("state", record.GetState().String(), "STEP_STATE_"), word("mode", record.GetMode().String(), "STEP_MODE_")))
+			label("state", record.GetState()), label("mode", record.GetMode())))
 	}
 }
 
 // statementStarted returns a function to call with the statement's outcome.
 func (t *telemetry) statementStarted(ctx context.Context, kind trouvev1.StatementKind) func(*trouvev1.StatementResult) {
-	kindOf := word("kind", kind.String(), "STATEMENT_KIND_")
+	kindOf := label("kind", kind)
 	_, span := t.tracer.Start(ctx, "statement", trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(kindOf))
 
 	return func(report *trouvev1.StatementResult) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/trouve-sql/trouve/executor/internal/columns"
+	"github.com/trouve-sql/trouve/internal/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -31,7 +32,7 @@ func (t *try) test(ctx context.Context) error {
 		if result.GetError() != nil {
 			failed = append(failed, result.GetName()+" could not run")
 		} else if !result.GetPassed() {
-			failed = append(failed, result.GetName()+" failed on "+plural(result.GetFailingRows(), "row"))
+			failed = append(failed, result.GetName()+" failed on "+words.Count(result.GetFailingRows(), "row"))
 		}
 	}
 	t.decided = true
