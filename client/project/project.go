@@ -7,17 +7,14 @@
 package project
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"io"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/trouve-sql/trouve/internal/parallel"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
 	"github.com/trouve-sql/trouve/internal/userfile"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
@@ -61,7 +58,7 @@ func Load(ctx context.Context, dir string, o Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := parallel(ctx, len(files), func(i int, scratch *bytes.Buffer) { files[i].load(scratch) }); err != nil {
+	if err := parallel.For(ctx, len(files), func(i int) { files[i].load() }); err != nil {
 		return nil, err
 	}
 	if err := loadPython(ctx, root, files, o); err != nil {
@@ -104,16 +101,16 @@ func (f *file) warn(code string, why reason) {
 }
 
 // load reads a file and, unless it is Python, all that it defines.
-func (f *file) load(scratch *bytes.Buffer) {
+func (f *file) load() {
 	switch {
 	case f.role == roleStray:
-		f.checkStray(scratch)
+		f.checkStray()
 		return
 	case f.format == formatPython:
-		f.prepareScript(scratch)
+		f.prepareScript()
 		return
 	}
-	switch text, ok := f.Read(f.path, scratch); {
+	switch text, ok := f.Read(f.path); {
 	case !ok:
 	case f.role == roleDefaults:
 		f.loadDefaults(text)
@@ -122,25 +119,6 @@ func (f *file) load(scratch *bytes.Buffer) {
 	default:
 		f.loadSQL(text)
 	}
-}
-
-// parallel calls do for each index below n, on all cores. Each core lends it a
-// buffer.
-func parallel(ctx context.Context, n int, do func(int, *bytes.Buffer)) error {
-	var (
-		wg   sync.WaitGroup
-		next atomic.Int64
-	)
-	for range min(runtime.GOMAXPROCS(0), n) {
-		wg.Go(func() {
-			var scratch bytes.Buffer
-			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				do(i, &scratch)
-			}
-		})
-	}
-	wg.Wait()
-	return ctx.Err()
 }
 
 // collect gathers what the files yielded.

@@ -18,6 +18,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/trouve-sql/trouve/internal/parallel"
 	"github.com/trouve-sql/trouve/internal/userfile"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
@@ -74,7 +75,7 @@ func loadPython(ctx context.Context, root string, files []*file, o Options) erro
 	if len(lines) != len(scripts) {
 		return fmt.Errorf("read Python's reply: it covers %d of %d files", len(lines), len(scripts))
 	}
-	err = parallel(ctx, len(scripts), func(i int, _ *bytes.Buffer) { scripts[i].readFindings(lines[i]) })
+	err = parallel.For(ctx, len(scripts), func(i int) { scripts[i].readFindings(lines[i]) })
 	warnOfDeepScripts(scripts)
 	return err
 }

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -26,10 +25,10 @@ var (
 
 // prepareScript decides whether Python is to run a file. One that cannot define
 // a Trouve runs only if another imports it, so a stray script does no harm.
-func (f *file) prepareScript(scratch *bytes.Buffer) {
+func (f *file) prepareScript() {
 	// Python has the last word on a file that cannot be read here: it may
 	// declare a legacy encoding.
-	text, readable := new(userfile.Reader).Read(f.path, scratch)
+	text, readable := new(userfile.Reader).Read(f.path)
 	switch {
 	case f.role == roleDefaults:
 		f.script = true

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"regexp"
 
 	"github.com/trouve-sql/trouve/internal/userfile"
@@ -48,11 +47,11 @@ var (
 
 // checkStray warns if a file that is not loaded looks as if it was meant to be.
 // Seed scripts, helpers and other tools' settings do not.
-func (f *file) checkStray(scratch *bytes.Buffer) {
+func (f *file) checkStray() {
 	if f.stray == nil {
 		return
 	}
-	text, _ := new(userfile.Reader).Read(f.path, scratch)
+	text, _ := new(userfile.Reader).Read(f.path)
 	var likely bool
 	switch {
 	case f.stray == &misplacedDefaults, f.stray == &copied:

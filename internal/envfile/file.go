@@ -8,7 +8,6 @@
 package envfile
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -109,7 +108,7 @@ func Load(path, stateDir string) (*File, error) {
 
 	d := f.decoder(stageLoad)
 	var root *yaml.Node
-	if text, ok := d.Read(path, new(bytes.Buffer)); ok {
+	if text, ok := d.Read(path); ok {
 		root = d.Parse(text, 1)
 	}
 	for entry := range d.Fields(userfile.Field{Key: "the environments file", Value: root}, nil) {

@@ -1,7 +1,6 @@
 package envfile
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -159,7 +158,7 @@ func (a account) secret(f userfile.Field) Secret {
 	// The message leaves the path out: it may be the secret itself, pasted
 	// under the wrong key.
 	var file userfile.Reader
-	text, ok := file.Read(a.path(f), new(bytes.Buffer))
+	text, ok := file.Read(a.path(f))
 	if !ok {
 		a.Fail(f.Value, f.Key+": "+file.Mistakes[0].GetMessage(), "give the path of a text file; a relative one starts at "+a.file.dir)
 	} else if strings.TrimSpace(text) == "" {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -44,9 +45,13 @@ func (r *Reader) Report(line, column int, message, fix string) {
 	})
 }
 
-// Read returns the text of the file at path, as [Reader.Decode] does. It reads
-// into scratch, which a caller with many files can reuse.
-func (r *Reader) Read(path string, scratch *bytes.Buffer) (text string, ok bool) {
+// buffers spare a project of many files an allocation for each.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// Read returns the text of the file at path, as [Reader.Decode] does.
+func (r *Reader) Read(path string) (text string, ok bool) {
+	scratch := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(scratch)
 	scratch.Reset()
 	file, err := os.Open(path)
 	if err == nil {

@@ -55,7 +55,7 @@ func TestLargeFileIsRefused(t *testing.T) {
 	if err := os.WriteFile(path, bytes.Repeat([]byte("x"), 5<<20), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	r.Read(path, new(bytes.Buffer))
+	r.Read(path)
 	checkMistake(t, r, "limit of 4 MiB")
 }
 

@@ -15,8 +15,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/trouve-sql/trouve/internal/limits"
+	"github.com/trouve-sql/trouve/internal/parallel"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
-	"github.com/trouve-sql/trouve/planner/internal/parallel"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

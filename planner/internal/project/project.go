@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trouve-sql/trouve/internal/parallel"
 	"github.com/trouve-sql/trouve/internal/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/graph"
-	"github.com/trouve-sql/trouve/planner/internal/parallel"
 	"github.com/trouve-sql/trouve/planner/internal/query"
 	"github.com/trouve-sql/trouve/planner/internal/spec"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
