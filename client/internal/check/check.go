@@ -3,13 +3,10 @@ package check
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/trouve-sql/trouve/internal/snowflake"
-	"github.com/trouve-sql/trouve/internal/sqllex"
 	"github.com/trouve-sql/trouve/internal/sqlname"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
@@ -139,23 +136,16 @@ func (c *checker) identity(ctx context.Context) error {
 // schema looks for the schema of a target.
 func (c *checker) schema(ctx context.Context, target sqlname.Name) error {
 	f := Finding{State: Missing, Kind: "schema", Subject: target.Database.String() + "." + target.Schema.String(), Role: c.role}
-	result, err := c.session.Query(ctx,
-		fmt.Sprintf("SHOW SCHEMAS LIKE %s IN DATABASE %s", sqllex.Literal(target.Schema.Value()), target.Database))
+	exists, err := snowflake.SchemaExists(target, func(sql string) (*snowflake.Result, error) { return c.session.Query(ctx, sql) })
 	switch {
 	case snowflake.Is(err, snowflake.ContainerNotFound, snowflake.ObjectNotFound):
 		f.Message = "a run creates it and its database, which needs CREATE DATABASE on the account; if the database exists, the role lacks USAGE on it"
-	case err == nil && !hasName(result, target.Schema.Value()):
+	case err == nil && !exists:
 		f.Message = "a run creates it, which needs CREATE SCHEMA on the database; if it exists, the role lacks USAGE on it"
 	default:
 		return c.judge(f, err, fmt.Sprintf("look at: GRANT USAGE ON DATABASE %s TO ROLE %s", target.Database, c.role))
 	}
 	return c.report(f)
-}
-
-// hasName looks for an exact name, as LIKE takes _ for any character.
-func hasName(shown *snowflake.Result, name string) bool {
-	column := slices.IndexFunc(shown.Columns, func(c snowflake.Column) bool { return c.Name == "name" })
-	return column >= 0 && slices.ContainsFunc(shown.Rows, func(row []sql.NullString) bool { return row[column].String == name })
 }
 
 // queries compiles the query of each step that waits for no other, which finds

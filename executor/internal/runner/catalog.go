@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/trouve-sql/trouve/internal/snowflake"
@@ -67,19 +66,13 @@ func (t *try) ensureSchema(ctx context.Context, name sqlname.Name) error {
 		return nil
 	}
 
-	pattern := strings.ReplaceAll(name.Schema.Value(), `\`, "_") // which matches the name, and maybe more
-	found, err := t.query(ctx, kindInspect, fmt.Sprintf("SHOW SCHEMAS LIKE %s IN DATABASE %s", sqllex.Literal(pattern), name.Database))
+	var err error
+	check.exists, err = snowflake.SchemaExists(name, func(sql string) (*snowflake.Result, error) { return t.query(ctx, kindInspect, sql) })
 	if snowflake.Is(err, snowflake.ContainerNotFound, snowflake.ObjectNotFound) {
-		found, err = t.query(ctx, kindPrepare, "CREATE DATABASE IF NOT EXISTS "+name.Database.String())
+		_, err = t.query(ctx, kindPrepare, "CREATE DATABASE IF NOT EXISTS "+name.Database.String())
 	}
-	if err != nil {
+	if err != nil || check.exists {
 		return err
-	}
-	for row := range found.Rows {
-		if found.Text(row, "name") == name.Schema.Value() {
-			check.exists = true
-			return nil
-		}
 	}
 
 	if _, err := t.query(ctx, kindPrepare, fmt.Sprintf("CREATE SCHEMA IF NOT EXISTS %s.%s", name.Database, name.Schema)); err != nil {
