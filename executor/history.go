@@ -8,15 +8,13 @@ import (
 	"fmt"
 
 	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/limits"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
 	"github.com/trouve-sql/trouve/internal/sqlname"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-const (
-	defaultPageSize = 50
-	maxPageSize     = 1000
-)
+const defaultPageSize = 50
 
 // GetRun implements [trouvev1.ExecutorServiceServer].
 func (s *Service) GetRun(ctx context.Context, request *trouvev1.GetRunRequest) (*trouvev1.GetRunResponse, error) {
@@ -103,7 +101,7 @@ func paginate[T any](ctx context.Context, request pageRequest, f store.Filter,
 		}
 	}
 
-	page, next, err := list(ctx, f, token.Cursor, int(min(cmp.Or(request.GetPageSize(), defaultPageSize), maxPageSize)))
+	page, next, err := list(ctx, f, token.Cursor, int(min(cmp.Or(request.GetPageSize(), defaultPageSize), limits.PageSize)))
 	if err != nil || next == (store.Cursor{}) {
 		return page, "", err
 	}

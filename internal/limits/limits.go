@@ -9,6 +9,11 @@ const (
 	Trouves = 100_000
 	// MessageBytes is the size of the largest gRPC message, in either direction.
 	MessageBytes = 256 << 20
+	// TrailerBytes is the size of the largest error that the client takes.
+	// Diagnostics travel in a trailer.
+	TrailerBytes = 16 << 20
+	// PageSize is the most items in one page of a list.
+	PageSize = 1000
 	// SQLBytes is the most SQL in one query, which is Snowflake's own cap on a
 	// definition.
 	SQLBytes = 1 << 20

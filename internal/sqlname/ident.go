@@ -75,10 +75,10 @@ func (i Ident) String() string { return i.spelling }
 // IsZero reports whether i is the zero Ident, which names nothing.
 func (i Ident) IsZero() bool { return i.value == "" }
 
-// Affix returns i between prefix and suffix, which must be short and need no
+// affix returns i between prefix and suffix, which must be short and need no
 // quotes. If that is too long, the end of i gives way to a hash of it, so
 // different identifiers still have different results.
-func (i Ident) Affix(prefix, suffix string) Ident {
+func (i Ident) affix(prefix, suffix string) Ident {
 	value := []rune(i.value)
 	if room := MaxLength - len(prefix) - len(suffix); len(value) > room {
 		hash := "_" + Hash(i.value)

@@ -64,7 +64,7 @@ func (n Name) Staging(runID string) Name {
 	if runID == "" || strings.Trim(runID, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
 		runID = Hash(runID)
 	}
-	n.Table = n.Table.Affix("", "__clair_staging_"+runID)
+	n.Table = n.Table.affix("", "__clair_staging_"+runID)
 	return n
 }
 
@@ -76,6 +76,6 @@ func (n Name) Ledger(schema Ident) Name {
 	if !schema.IsZero() {
 		n.Schema, suffix = schema, "_"+Hash(n.Schema.value)
 	}
-	n.Table = n.Table.Affix("_trouve_", suffix)
+	n.Table = n.Table.affix("_trouve_", suffix)
 	return n
 }

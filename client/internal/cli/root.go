@@ -3,7 +3,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,12 +19,12 @@ import (
 )
 
 // Main runs the command that the process's arguments name, and returns its exit
-// code. If release is empty, the version is the build's own.
-func Main(release string) int {
+// code.
+func Main() int {
 	jsonLog := strings.EqualFold(os.Getenv("CLAIR_LOG_FORMAT"), "json")
 	a := &app{out: render.NewPrinter(os.Stdout), log: render.NewLog(os.Stderr, jsonLog), jsonLog: jsonLog}
 	root := newRoot(a)
-	root.Version = cmp.Or(release, version.String())
+	root.Version = version.String()
 
 	ctx := interruptible()
 	cmd, err := root.ExecuteContextC(ctx)

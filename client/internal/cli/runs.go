@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trouve-sql/trouve/internal/limits"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -64,8 +65,7 @@ func (a *app) runs(ctx context.Context, flags listing) error {
 	} else if _, err := a.environment(ctx, env); err != nil {
 		return err
 	}
-	const largestPage = 1000
-	pageSize := min(int32(cmp.Or(flags.limit, largestPage))+1, largestPage)
+	pageSize := min(int32(cmp.Or(flags.limit, limits.PageSize))+1, limits.PageSize)
 	if !steps {
 		request := &trouvev1.ListRunsRequest{Environment: env, Labels: flags.labels, PageSize: pageSize}
 		return list(a, flags, executor.ListRuns(ctx, request), a.out.Runs)

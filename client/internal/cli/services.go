@@ -14,6 +14,7 @@ import (
 
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/executor"
+	"github.com/trouve-sql/trouve/internal/limits"
 	"github.com/trouve-sql/trouve/internal/rpcserver"
 	"github.com/trouve-sql/trouve/planner"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
@@ -120,6 +121,6 @@ func (a *app) embed(open func() (rpcserver.Service, error)) (*grpc.ClientConn, e
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window),
-		grpc.WithMaxHeaderListSize(16<<20),
+		grpc.WithMaxHeaderListSize(limits.TrailerBytes),
 	)
 }

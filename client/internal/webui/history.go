@@ -7,10 +7,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/trouve-sql/trouve/internal/limits"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
-
-const largestPage = 1000
 
 // serveRuns lists the newest runs.
 func (s *server) serveRuns(w http.ResponseWriter, r *http.Request) {
@@ -40,7 +39,7 @@ func serveList[M proto.Message](w http.ResponseWriter, r *http.Request, list fun
 		More  bool      `json:"more"`
 	}
 	page.Items = []message{}
-	for item, err := range list(int32(min(limit+1, largestPage))) {
+	for item, err := range list(int32(min(limit+1, limits.PageSize))) {
 		if err != nil {
 			refuse(w, err)
 			return

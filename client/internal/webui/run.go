@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/trouve-sql/trouve/client"
+	"github.com/trouve-sql/trouve/internal/limits"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -75,7 +76,7 @@ func (s *server) snapshot(ctx context.Context, run *trouvev1.Run) (*snapshot, er
 		plan.Steps[i] = &trouvev1.Step{Trouve: step.GetTrouve(), DependsOn: step.GetDependsOn(), RunsAfter: step.GetRunsAfter()}
 	}
 	var steps []*trouvev1.StepRun
-	for step, err := range s.Executor.ListStepRuns(ctx, &trouvev1.ListStepRunsRequest{RunId: run.GetRunId(), PageSize: largestPage}) {
+	for step, err := range s.Executor.ListStepRuns(ctx, &trouvev1.ListStepRunsRequest{RunId: run.GetRunId(), PageSize: limits.PageSize}) {
 		if err != nil {
 			return nil, err
 		}
