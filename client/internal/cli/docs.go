@@ -14,6 +14,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/client/internal/webui"
 	"github.com/trouve-sql/trouve/client/project"
 	"github.com/trouve-sql/trouve/internal/envfile"
@@ -36,7 +37,7 @@ func newDocs(a *app) *cobra.Command {
 		Long: `Serve a page with the project's graph, each Trouve's docs, SQL and history, and
 runs as they happen. It only reads. Reload the page to see edits to the project.`,
 		Example: `  trouve docs
-  trouve docs --env prod --executor trouve.internal:7070
+  trouve docs --env prod --executor trouve.internal:7071
   trouve docs --port 0 --no-browser`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.docs(cmd.Context(), flags) },
@@ -107,7 +108,7 @@ func (a *app) reload(ctx context.Context) (*project.Project, *trouvev1.Environme
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded, err := project.Load(ctx, a.project, project.Options{Environment: env, Stderr: os.Stderr})
+	loaded, err := a.load(ctx, env, os.Stderr)
 	return loaded, env, err
 }
 
@@ -115,7 +116,8 @@ func (a *app) reload(ctx context.Context) (*project.Project, *trouvev1.Environme
 // the user named none and there is no default.
 func (a *app) optionalEnvironment(ctx context.Context) (*trouvev1.Environment, error) {
 	env, err := a.environment(ctx, a.envName())
-	if errors.Is(err, envfile.ErrNotFound) && a.envName() == "" {
+	missing := errors.Is(err, envfile.ErrNotFound) || client.Reason(err) == "ENVIRONMENT_NOT_FOUND"
+	if missing && a.envName() == "" {
 		a.log.Infof("No environment, as none is named dev")
 		return nil, nil
 	}

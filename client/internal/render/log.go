@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"google.golang.org/grpc/status"
 
@@ -16,7 +17,9 @@ import (
 )
 
 // Log prints what is not a command's result: its context, warnings and errors.
+// It is safe for concurrent use.
 type Log struct {
+	mu   sync.Mutex // guards p
 	p    *Printer
 	json *slog.Logger // nil for text
 }
@@ -132,6 +135,8 @@ func (l *Log) print(level slog.Level, message string, attrs ...any) {
 		l.json.Log(context.Background(), level, strings.TrimSpace(message), attrs...)
 		return
 	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	first, rest, _ := strings.Cut(message, "\n")
 	switch level {
 	case slog.LevelError:
