@@ -69,6 +69,9 @@ func (s *Service) head(ctx context.Context, runID string) (store.Head, error) {
 
 // filter returns a filter for one environment or, for "", all that the caller may see.
 func filter(ctx context.Context, environment string) (store.Filter, error) {
+	if strings.ContainsRune(environment, 0) { // which PostgreSQL refuses, as if it were down
+		return store.Filter{}, rpcerr.InvalidField("environment", "a name cannot hold a NUL character")
+	}
 	if environment != "" {
 		return store.Filter{Environments: []string{environment}}, allow(ctx, environment)
 	}

@@ -47,6 +47,8 @@ func TestBadRequestsStartNothing(t *testing.T) {
 	runs, err := w.raw.ListRuns(t.Context(), &trouvev1.ListRunsRequest{})
 	w.ok(err)
 	w.equal("runs", len(runs.GetRuns()), 0)
+	_, err = w.raw.ListRuns(t.Context(), &trouvev1.ListRunsRequest{Environment: "dev\x00"})
+	w.refused(err, codes.InvalidArgument, "INVALID_FIELD")
 }
 
 func TestUnknownRunsAndEvents(t *testing.T) {

@@ -224,6 +224,7 @@ func TestWarnings(t *testing.T) {
 		{unrouted, watermark + "core.events){% endif %}", config(appends), "", ""},
 		{unrouted, "select * from raw.events {% if incremental %}where true{% endif %}", config(appends), "", ""},
 		{unrouted, watermark + "{{ this }}){% endif %}", "", "UNUSED_MACRO", "not incremental"},
+		{unrouted, "select 1", `incremental_sql: "select 2"`, "UNUSED_MACRO", "incremental_sql never runs"},
 		{unrouted, "select max(id) from events", config(appends), "REBUILD_READS_ITSELF", "wrap the filter in {% if incremental %}"},
 		{unrouted, "select * from x", config(appends), "UNFILTERED_APPEND", "appended twice"},
 		{unrouted, "select * from x", config(appends) + `incremental_sql: "SELECT *  FROM x"`, "UNFILTERED_APPEND", "appended twice"},

@@ -123,6 +123,10 @@ func (t *Trouve) parseSQL(in *trouvev1.Trouve) {
 	o := query.Options{Field: "sql", Self: t.Name, Digest: t.Load != nil, Fixed: t.Load == nil}
 	t.Rebuild = query.Compile(in.GetSql(), o, &t.Report)
 	if t.Load == nil {
+		if !isBlank(in.GetIncrementalSql()) {
+			t.Report.Warn(diag.Field("incremental_sql"), diag.UnusedMacro, "incremental_sql never runs, because this Trouve is not incremental",
+				"set `incremental` or `run_config`, or remove it")
+		}
 		return
 	}
 	switch o.Incremental = true; {
