@@ -38,6 +38,7 @@ Results go to standard output, and everything else to standard error. A run show
 | ´TROUVE_ENV´, ´CLAIR_ENV´, ´TROUVE_ENVIRONMENTS´ | Choose the [environment](environments.md) |
 | ´TROUVE_EXECUTOR´, ´TROUVE_TOKEN´, ´TROUVE_TLS_CA´, ... | Stand in for each flag for remote services |
 | ´TROUVE_PYTHON´ | The Python that loads [´.py´ files](clair.md) |
+| ´TROUVE_RETENTION´ | How long the project's history keeps a run that has ended; ´720h´ by default |
 | ´CLAIR_LOG_FORMAT=json´ | Messages become JSON lines, and ´compile´, ´run´, ´test´, ´watch´ and ´retry´ default to ´--output json´ |
 | ´NO_COLOR´ | No colour |
 

@@ -158,6 +158,9 @@ func readPlan(ctx context.Context, path string) (*trouvev1.Plan, error) {
 	}
 	plan := &trouvev1.Plan{}
 	if err := protojson.Unmarshal(data, plan); err != nil {
+		if (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(data, plan) == nil && plan.GetFormatVersion() > 0 {
+			return nil, fmt.Errorf("%s was edited, or written by a later Trouve; plan again, or upgrade Trouve: %w", name, err)
+		}
 		return nil, fmt.Errorf("%s is not a plan from `trouve plan --output json`: %w", name, err)
 	}
 	if plan.GetRunId() == "" || plan.GetEnvironment() == "" {

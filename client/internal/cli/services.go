@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net"
 	"os"
@@ -60,6 +61,9 @@ func (a *app) executorService(ctx context.Context, config executor.Config) (rpcs
 		return rpcserver.Service{}, err
 	}
 	config.Environments, config.StateDir, config.Sandbox = file.Path(), a.stateDir(), a.sandboxes.Address
+	if config.Retention, err = retention(); err != nil {
+		return rpcserver.Service{}, err
+	}
 	if err := makeStateDir(config.StateDir); err != nil {
 		return rpcserver.Service{}, err
 	}
@@ -68,6 +72,20 @@ func (a *app) executorService(ctx context.Context, config executor.Config) (rpcs
 		return rpcserver.Service{}, err
 	}
 	return rpcserver.Service{Desc: &trouvev1.ExecutorService_ServiceDesc, Impl: service, Check: service.Check, Close: service.Close}, nil
+}
+
+// retention reads the variable of trouve-executor's --retention, as the two may
+// share a store. It is zero if that is unset.
+func retention() (time.Duration, error) {
+	text := os.Getenv("TROUVE_RETENTION")
+	if text == "" {
+		return 0, nil
+	}
+	keep, err := time.ParseDuration(text)
+	if err != nil || keep <= 0 {
+		return 0, fmt.Errorf("$TROUVE_RETENTION must be a duration above zero, such as 2160h, not %q", text)
+	}
+	return keep, nil
 }
 
 // makeStateDir makes a folder that git ignores, in a project whose .gitignore
