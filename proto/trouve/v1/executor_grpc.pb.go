@@ -61,7 +61,7 @@ type ExecutorServiceClient interface {
 	//   - `INVALID_ARGUMENT`: the plan is malformed, or of a later format.
 	//   - `FAILED_PRECONDITION`, reason `ENVIRONMENT_MISMATCH`: the plan's routing or
 	//     ledger schema is not the environment's. Plan with `GetEnvironment`'s answer.
-	//   - With `retry`, the errors of `RetryRun`.
+	//   - With `retry`, or on joining an interrupted run, the errors of `RetryRun`.
 	Execute(ctx context.Context, in *ExecuteRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExecuteResponse], error)
 	// Streams a run's events, stored and live, until the run is no longer running.
 	// To resume a broken stream, pass the last sequence number that arrived.
@@ -89,6 +89,8 @@ type ExecutorServiceClient interface {
 	//
 	//   - `FAILED_PRECONDITION`, reason `SUPERSEDED`: a later run has written a target
 	//     that this one still has to write. Start a new run.
+	//   - `FAILED_PRECONDITION`, reason `ENVIRONMENT_MISMATCH`: the environment's
+	//     routing or ledger schema has changed since the plan was made.
 	RetryRun(ctx context.Context, in *RetryRunRequest, opts ...grpc.CallOption) (*RetryRunResponse, error)
 	// Returns the first rows of a step's query. It writes nothing and starts no
 	// run, so the query's upstreams must exist.
@@ -96,6 +98,7 @@ type ExecutorServiceClient interface {
 	//   - `FAILED_PRECONDITION`, reason `SQL_ERROR` or `LOGIN_FAILED`: Snowflake refused.
 	//     The metadata has `error_number`, `sql_state` and `query_id`.
 	//   - `UNAVAILABLE`, reason `WAREHOUSE_UNAVAILABLE`: Snowflake did not answer.
+	//   - For a plan that is malformed or does not match, the errors of `Execute`.
 	Preview(ctx context.Context, in *PreviewRequest, opts ...grpc.CallOption) (*PreviewResponse, error)
 	// Returns an environment without its secrets, ready for a `PlanRequest`.
 	GetEnvironment(ctx context.Context, in *GetEnvironmentRequest, opts ...grpc.CallOption) (*GetEnvironmentResponse, error)
@@ -257,7 +260,7 @@ type ExecutorServiceServer interface {
 	//   - `INVALID_ARGUMENT`: the plan is malformed, or of a later format.
 	//   - `FAILED_PRECONDITION`, reason `ENVIRONMENT_MISMATCH`: the plan's routing or
 	//     ledger schema is not the environment's. Plan with `GetEnvironment`'s answer.
-	//   - With `retry`, the errors of `RetryRun`.
+	//   - With `retry`, or on joining an interrupted run, the errors of `RetryRun`.
 	Execute(*ExecuteRequest, grpc.ServerStreamingServer[ExecuteResponse]) error
 	// Streams a run's events, stored and live, until the run is no longer running.
 	// To resume a broken stream, pass the last sequence number that arrived.
@@ -285,6 +288,8 @@ type ExecutorServiceServer interface {
 	//
 	//   - `FAILED_PRECONDITION`, reason `SUPERSEDED`: a later run has written a target
 	//     that this one still has to write. Start a new run.
+	//   - `FAILED_PRECONDITION`, reason `ENVIRONMENT_MISMATCH`: the environment's
+	//     routing or ledger schema has changed since the plan was made.
 	RetryRun(context.Context, *RetryRunRequest) (*RetryRunResponse, error)
 	// Returns the first rows of a step's query. It writes nothing and starts no
 	// run, so the query's upstreams must exist.
@@ -292,6 +297,7 @@ type ExecutorServiceServer interface {
 	//   - `FAILED_PRECONDITION`, reason `SQL_ERROR` or `LOGIN_FAILED`: Snowflake refused.
 	//     The metadata has `error_number`, `sql_state` and `query_id`.
 	//   - `UNAVAILABLE`, reason `WAREHOUSE_UNAVAILABLE`: Snowflake did not answer.
+	//   - For a plan that is malformed or does not match, the errors of `Execute`.
 	Preview(context.Context, *PreviewRequest) (*PreviewResponse, error)
 	// Returns an environment without its secrets, ready for a `PlanRequest`.
 	GetEnvironment(context.Context, *GetEnvironmentRequest) (*GetEnvironmentResponse, error)

@@ -34,7 +34,8 @@ const (
 // `google.rpc.ErrorInfo` in the domain `trouve`, `google.rpc.BadRequest` with a
 // violation for each mistake, and `trouve.v1.Diagnostics` with their positions.
 // The reason is the mistakes' code if they share one, such as
-// `INVALID_ROUTING_CONFIG`, and otherwise `INVALID_REQUEST`.
+// `INVALID_ROUTING_CONFIG`, and otherwise `INVALID_REQUEST`. The details list at
+// most 100 mistakes of one Trouve, and 1000 in all.
 type PlannerServiceClient interface {
 	// Validates the Trouves, selects among them, and writes their routed SQL.
 	Plan(ctx context.Context, in *PlanRequest, opts ...grpc.CallOption) (*PlanResponse, error)
@@ -81,7 +82,8 @@ func (c *plannerServiceClient) GetGraph(ctx context.Context, in *GetGraphRequest
 // `google.rpc.ErrorInfo` in the domain `trouve`, `google.rpc.BadRequest` with a
 // violation for each mistake, and `trouve.v1.Diagnostics` with their positions.
 // The reason is the mistakes' code if they share one, such as
-// `INVALID_ROUTING_CONFIG`, and otherwise `INVALID_REQUEST`.
+// `INVALID_ROUTING_CONFIG`, and otherwise `INVALID_REQUEST`. The details list at
+// most 100 mistakes of one Trouve, and 1000 in all.
 type PlannerServiceServer interface {
 	// Validates the Trouves, selects among them, and writes their routed SQL.
 	Plan(context.Context, *PlanRequest) (*PlanResponse, error)
