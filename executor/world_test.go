@@ -55,10 +55,7 @@ apart:  {sandbox: box, ledger_schema: books}
 func newWorld(t *testing.T, configure ...func(*executor.Config)) *world {
 	t.Parallel()
 	w := &world{T: t}
-	box, err := sandbox.Start(sandbox.Options{})
-	w.ok(err)
-	t.Cleanup(func() { w.ok(box.Close()) })
-	w.proxy = faultproxy.Start(t, box.Addr())
+	w.proxy = faultproxy.Start(t, w.startSandbox(sandbox.Options{}).Addr())
 
 	dir := t.TempDir()
 	w.config = executor.Config{
@@ -72,19 +69,27 @@ func newWorld(t *testing.T, configure ...func(*executor.Config)) *world {
 	}
 	w.ok(os.WriteFile(w.config.Environments, []byte(environments), 0o600))
 
-	file, err := envfile.Load("", dir)
-	w.ok(err)
-	local, err := file.Environment(envfile.Local)
-	w.ok(err)
-	login, err := local.Login(t.Context(), func(context.Context, string) (string, error) { return box.Addr(), nil })
-	w.ok(err)
-	w.direct, err = snowflake.Open(t.Context(), login, snowflake.Options{})
-	w.ok(err)
-	t.Cleanup(w.direct.Close)
-
 	w.sql("create database d; create schema d.raw")
 	w.service = w.serve(w.config)
 	return w
+}
+
+// startSandbox starts the warehouse, and opens the direct session to it.
+func (w *world) startSandbox(o sandbox.Options) *sandbox.Server {
+	box, err := sandbox.Start(o)
+	w.ok(err)
+	w.Cleanup(func() { w.ok(box.Close()) })
+
+	file, err := envfile.Load("", w.TempDir())
+	w.ok(err)
+	local, err := file.Environment(envfile.Local)
+	w.ok(err)
+	login, err := local.Login(w.Context(), func(context.Context, string) (string, error) { return box.Addr(), nil })
+	w.ok(err)
+	w.direct, err = snowflake.Open(w.Context(), login, snowflake.Options{})
+	w.ok(err)
+	w.Cleanup(w.direct.Close)
+	return box
 }
 
 // serve starts another executor.

@@ -1,0 +1,174 @@
+package executor_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/trouve-sql/trouve/executor"
+	"github.com/trouve-sql/trouve/internal/sandbox"
+	"github.com/trouve-sql/trouve/internal/words"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// TestStoredFormats opens what each version of the stored formats wrote.
+// testdata/stored/record.sh shows what a fixture holds.
+func TestStoredFormats(t *testing.T) {
+	t.Parallel()
+	plans, err := filepath.Glob("testdata/stored/*/plan.json")
+	if err != nil || len(plans) == 0 {
+		t.Fatalf("there are no fixtures: %v", err)
+	}
+	for _, plan := range plans {
+		fixture := filepath.Dir(plan)
+		for name, check := range map[string]func(stored){
+			"the history lists":            stored.historyLists,
+			"the retry finishes":           stored.retryFinishes,
+			"the saved plan runs":          stored.savedPlanRuns,
+			"a load is not applied again":  stored.loadIsNotRepeated,
+			"a new plan sees the same SQL": stored.sqlIsUnchanged,
+		} {
+			t.Run(filepath.Base(fixture)+"/"+name, func(t *testing.T) { check(openStored(t, fixture)) })
+		}
+	}
+}
+
+// stored is a world that starts from a copy of a fixture.
+type stored struct {
+	*world
+	fixture string
+}
+
+func openStored(t *testing.T, fixture string) stored {
+	t.Parallel()
+	w, project := &world{T: t}, t.TempDir()
+	state := filepath.Join(project, ".trouve")
+	w.ok(unpack(fixture, state))
+	box := w.startSandbox(sandbox.Options{Dir: filepath.Join(state, "sandbox")})
+	w.config = executor.Config{
+		Environments: filepath.Join(project, "environments.yml"),
+		StateDir:     state,
+		Sandbox:      func(context.Context, string) (string, error) { return box.Addr(), nil },
+		Retention:    200 * 365 * 24 * time.Hour, // or the fixture's runs would be pruned for their age
+	}
+	w.ok(os.WriteFile(w.config.Environments, []byte("dev: {sandbox: .trouve/sandbox}"), 0o600))
+	w.service = w.serve(w.config)
+	w.sql("create table d.raw.late as select 1 as n") // for want of which the run "failed" did
+	return stored{w, fixture}
+}
+
+// unpack copies a folder, and decompresses the files that end in .gz.
+func unpack(from, to string) error {
+	return fs.WalkDir(os.DirFS(from), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() {
+			return os.MkdirAll(filepath.Join(to, path), 0o700)
+		}
+		data, err := os.ReadFile(filepath.Join(from, path))
+		if err != nil {
+			return err
+		}
+		name, compressed := strings.CutSuffix(path, ".gz")
+		if compressed {
+			reader, err := gzip.NewReader(bytes.NewReader(data))
+			if err != nil {
+				return err
+			}
+			if data, err = io.ReadAll(reader); err != nil {
+				return err
+			}
+		}
+		return os.WriteFile(filepath.Join(to, name), data, 0o600)
+	})
+}
+
+func (s stored) read(name string, message proto.Message) {
+	s.Helper()
+	text, err := os.ReadFile(filepath.Join(s.fixture, name))
+	s.ok(err)
+	s.ok(protojson.Unmarshal(text, message))
+}
+
+func (s stored) succeeded(o outcome) {
+	s.Helper()
+	s.ok(o.err)
+	s.equal("state", words.Enum(o.run.GetState()), "succeeded")
+}
+
+func (s stored) historyLists() {
+	var runs []string
+	for run, err := range s.ListRuns(s.Context(), &trouvev1.ListRunsRequest{}) {
+		s.ok(err)
+		runs = append(runs, strings.Join([]string{run.GetRunId(), words.Enum(run.GetState()), run.GetError().GetReason(), run.GetLabels()["by"]}, ","))
+		replay := follow(s.WatchRun(s.Context(), run.GetRunId(), 0))
+		s.ok(replay.err)
+		s.equal("events", int64(len(replay.events)), run.GetLastSequence())
+		s.equal("the state in the last event", replay.run.GetState(), run.GetState())
+	}
+	s.equal("runs", runs, []string{"failed,failed,STEPS_FAILED,", "finished,succeeded,,record"})
+
+	page, err := s.raw.ListStepRuns(s.Context(), &trouvev1.ListStepRunsRequest{Trouve: "d.s.latest"})
+	s.ok(err)
+	s.equal("steps", len(page.GetStepRuns()), 2)
+	s.reports(page.GetStepRuns()[0], "incremental configured =2 +1 ~1")
+	s.reports(page.GetStepRuns()[1], "rebuild target_missing =1")
+	s.holds("d.s.named", "one; two")
+}
+
+func (s stored) retryFinishes() {
+	retried, err := s.RetryRun(s.Context(), "failed")
+	s.ok(err)
+	o := follow(s.WatchRun(s.Context(), "failed", retried.GetAfterSequence()))
+	s.succeeded(o)
+	s.equal("steps that ran again", len(o.steps), 1)
+	s.holds("d.s.log", "1; 2")
+	s.holds("d.s.total", "2")
+}
+
+func (s stored) savedPlanRuns() {
+	plan := &trouvev1.Plan{}
+	s.read("plan.json", plan)
+	s.succeeded(s.execute(&trouvev1.ExecuteRequest{Plan: plan}))
+	s.holds("d.s.log", "1; 2; 3")
+	s.holds("d.s.latest", "1,one; 2,two; 3,three")
+	s.noStaging()
+
+	// The store knows the targets for its own, though the project has moved.
+	_, err := s.RetryRun(s.Context(), "failed")
+	s.refused(err, codes.FailedPrecondition, "SUPERSEDED")
+}
+
+// loadIsNotRepeated uses an empty store, so that only the ledger can know.
+func (s stored) loadIsNotRepeated() {
+	plan, err := s.GetRunPlan(s.Context(), "failed")
+	s.ok(err)
+	o := s.start(s.stranger(), &trouvev1.ExecuteRequest{Plan: plan})()
+	s.succeeded(o)
+	s.reports(o.steps["log"], "incremental configured =2 +1 ~0")
+	s.equal("already applied", o.steps["log"].GetAlreadyAppliedTime() != nil, true)
+	s.holds("d.s.log", "1; 2")
+	s.holds("d.s.latest", "1,one; 2,two")
+}
+
+// sqlIsUnchanged fails if today's planner digests SQL otherwise than the ledger has it.
+func (s stored) sqlIsUnchanged() {
+	request := &trouvev1.PlanRequest{}
+	s.read("request.json", request)
+	o := s.execute(s.planFor(request))
+	s.succeeded(o)
+	s.reports(o.steps["log"], "incremental configured =3 +1 ~0")
+	s.equal("notices", o.notices(), "")
+}
