@@ -17,7 +17,7 @@ var update = flag.Bool("update", false, "rewrite docs/cli.md")
 
 const referenceOpening = `# CLI
 
-<!-- Generated from the commands' help by "go test ./client/internal/cli -update". -->
+<!-- Generated from the commands' help by "make generate". -->
 
 Results go to standard output, and everything else to standard error. A run shows live progress on a terminal, and plain lines in a pipe. JSON has the field names of the [API](api.md), with 64-bit integers as strings.
 

@@ -2,6 +2,8 @@
 // calls a planner and an executor, embedded or remote, through package client.
 package cli
 
+//go:generate go test -run TestReference -update
+
 import (
 	"context"
 	"errors"
