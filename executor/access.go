@@ -96,7 +96,7 @@ func (s *Service) checkPlan(ctx context.Context, given *trouvev1.Plan) (*plan.Pl
 	differs, ours := "", environment.Proto()
 	if ours.GetRouting() != nil && !slices.Equal(routingKey(ours.GetRouting()), routingKey(given.GetRouting())) {
 		differs = "routing"
-	} else if fold(ours.GetLedgerSchema()) != fold(given.GetLedgerSchema()) {
+	} else if sqlname.Fold(ours.GetLedgerSchema()) != sqlname.Fold(given.GetLedgerSchema()) {
 		differs = "ledger_schema"
 	}
 	if differs != "" {
@@ -109,16 +109,8 @@ func (s *Service) checkPlan(ctx context.Context, given *trouvev1.Plan) (*plan.Pl
 // routingKey is equal for two policies that route alike.
 func routingKey(r *trouvev1.Routing) []string {
 	return []string{
-		fold(r.GetDatabaseOverride().GetDatabaseName()),
-		fold(r.GetSchemaIsolation().GetDatabaseName()),
-		fold(r.GetSchemaIsolation().GetSchemaName()),
+		sqlname.Fold(r.GetDatabaseOverride().GetDatabaseName()),
+		sqlname.Fold(r.GetSchemaIsolation().GetDatabaseName()),
+		sqlname.Fold(r.GetSchemaIsolation().GetSchemaName()),
 	}
-}
-
-// fold returns a name as Snowflake compares it.
-func fold(name string) string {
-	if ident, err := sqlname.ParseIdent(name); err == nil {
-		return ident.Value()
-	}
-	return name
 }

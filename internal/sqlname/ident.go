@@ -57,6 +57,15 @@ func ParseIdent(text string) (Ident, error) {
 	return Exact(value), nil
 }
 
+// Fold returns the value of the identifier that text spells, or text as it is if
+// it spells none.
+func Fold(text string) string {
+	if ident, err := ParseIdent(text); err == nil {
+		return ident.Value()
+	}
+	return text
+}
+
 // Exact returns the identifier that Snowflake stores as value, such as a column
 // name from a result.
 func Exact(value string) Ident {

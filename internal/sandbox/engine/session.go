@@ -51,14 +51,14 @@ type Session struct {
 // cannot use one of them, the session goes without.
 func (e *Engine) Login(want Context, parameters map[string]string) *Session {
 	s := &Session{engine: e, turn: make(chan struct{}, 1), parameters: map[string]string{}}
-	s.context = Context{User: cmp.Or(fold(want.User), "SANDBOX"), Role: cmp.Or(fold(want.Role), defaultRole)}
+	s.context = Context{User: cmp.Or(sqlname.Fold(want.User), "SANDBOX"), Role: cmp.Or(sqlname.Fold(want.Role), defaultRole)}
 	s.set(parameters)
 
 	// Each of these leaves the session as it was if it fails.
-	_ = s.use(dialect.Use{What: "WAREHOUSE", Path: catalog.Path{cmp.Or(fold(want.Warehouse), defaultWarehouse)}})
-	if database := fold(want.Database); database != "" && s.use(dialect.Use{What: "DATABASE", Path: catalog.Path{database}}) == nil && want.Schema != "" {
+	_ = s.use(dialect.Use{What: "WAREHOUSE", Path: catalog.Path{cmp.Or(sqlname.Fold(want.Warehouse), defaultWarehouse)}})
+	if database := sqlname.Fold(want.Database); database != "" && s.use(dialect.Use{What: "DATABASE", Path: catalog.Path{database}}) == nil && want.Schema != "" {
 		s.context.Schema = ""
-		_ = s.use(dialect.Use{What: "SCHEMA", Path: catalog.Path{database, fold(want.Schema)}})
+		_ = s.use(dialect.Use{What: "SCHEMA", Path: catalog.Path{database, sqlname.Fold(want.Schema)}})
 	}
 
 	e.mu.Lock()
@@ -66,13 +66,6 @@ func (e *Engine) Login(want Context, parameters map[string]string) *Session {
 	s.ID = e.newID()
 	e.sessions[s.ID] = s
 	return s
-}
-
-func fold(name string) string {
-	if ident, err := sqlname.ParseIdent(name); err == nil {
-		return ident.Value()
-	}
-	return name
 }
 
 // Logout ends the session. As in Snowflake, its statements run on and its
