@@ -74,7 +74,7 @@ func Check(given *trouvev1.Plan) (*Plan, error) {
 	case version < 1 || version > FormatVersion:
 		return nil, rpcerr.InvalidField("plan.format_version", "this executor runs plans of format %d, not %d; upgrade it, or plan with its version of Trouve", FormatVersion, version)
 	case len(given.GetSteps()) > limits.Trouves:
-		return nil, rpcerr.InvalidField("plan.steps", "a plan has at most %d steps, and this one has %d", limits.Trouves, len(given.GetSteps()))
+		return nil, rpcerr.InvalidField("plan.steps", "the plan has more steps than the limit of %d", limits.Trouves)
 	}
 	if length := utf8.RuneCountInString(c.runID); length == 0 || length > limits.RunIDLength || strings.ContainsFunc(c.runID, unicode.IsControl) {
 		c.fail("run_id", "a run id is printable text of 1 to %d characters", limits.RunIDLength)

@@ -33,9 +33,9 @@ type layout struct {
 
 func newLayout(ctx context.Context, req request) (*layout, error) {
 	l := &layout{unrouted: map[int]error{}}
-	if n := len(req.GetTrouves()); n > limits.Trouves {
+	if len(req.GetTrouves()) > limits.Trouves {
 		l.report.Mistake(diag.Field("trouves"), diag.LimitExceeded,
-			fmt.Sprintf("the request has %d Trouves, and the limit is %d", n, limits.Trouves), "split the project")
+			fmt.Sprintf("the request has more Trouves than the limit of %d", limits.Trouves), "split the project")
 		return nil, InvalidError(l.report.Mistakes)
 	}
 	var err error
