@@ -61,7 +61,7 @@ func (r *Reader) resolve(n *yaml.Node, depth int, budget *int) bool {
 		r.Fail(n, fmt.Sprintf("the YAML passes the limit of %d values, counting what its aliases expand to", limits.YAMLNodes), "")
 		return false
 	case depth > limits.YAMLDepth && n.Kind != yaml.ScalarNode:
-		r.Fail(n, fmt.Sprintf("the YAML nests deeper than the limit of %d levels", limits.YAMLDepth), "")
+		r.Fail(n, tooDeep, "")
 		return false
 	case n.Style&yaml.TaggedStyle != 0 && !plainTags[n.Tag]:
 		r.Fail(n, "YAML reads a value that starts with ! as a tag", "put the value in quotes")
@@ -82,6 +82,7 @@ var (
 	plainTags = map[string]bool{
 		"!!str": true, "!!int": true, "!!float": true, "!!bool": true, "!!null": true, "!!map": true, "!!seq": true, "!!merge": true,
 	}
+	tooDeep       = fmt.Sprintf("the YAML nests deeper than the limit of %d levels", limits.YAMLDepth)
 	errorText     = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
 )
@@ -92,6 +93,10 @@ func (r *Reader) syntaxError(err error, text string, firstLine int) {
 	parts := errorText.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
 	problem, fix := parts[2], "check the indentation, and put quotes around text that holds a colon or starts with punctuation"
+	if strings.HasPrefix(problem, "exceeded max depth") { // the parser's own limit, far above ours
+		r.Report(max(line, 1)+firstLine-1, 0, tooDeep, "")
+		return
+	}
 	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {
 		before, _, _ := strings.Cut(text, "*"+anchor[1])
 		line = 1 + strings.Count(before, "\n")

@@ -1,0 +1,3 @@
+// Package limits tests, from outside, that input past a stated limit is refused
+// by name, and by a process whose memory is capped.
+package limits
