@@ -49,11 +49,11 @@ func (p *puppet) advance(t *testing.T) {
 	harness.Receive(t, "the next stop", p.stopped)
 }
 
-// Between a rebuild's claim and its finish the ledger's version stands still, but
-// the table is replaced. A load that is prepared against the old table, by an
-// executor with another store, must not be applied to the new one.
-func TestLoadWithinAnotherStoresRebuild(t *testing.T) {
-	w := newWorld(t)
+// A load is prepared, and before its transaction begins an executor with another
+// store writes the table. What the load prepared must not be applied.
+func TestLoadIsOvertaken(t *testing.T) {
+	w, group := newWorld(t), harness.NewGroup(t, 2)
+	defer group.Wait()
 	for _, c := range []struct {
 		name    string
 		table   func(*source) *trouvev1.Trouve
@@ -61,15 +61,30 @@ func TestLoadWithinAnotherStoresRebuild(t *testing.T) {
 	}{
 		{"append", (*source).history, []int{1}},
 		{"append to a table that was empty", (*source).history, nil},
-		{"upsert of rows that have gone stale", (*source).latest, []int{1}},
+		{"upsert of rows that go stale", (*source).latest, []int{1}},
 	} {
-		t.Run(c.name, func(t *testing.T) {
+		prepare := func(t *testing.T) (*source, *trouvev1.Trouve) {
 			s := w.newSource(t)
 			table := c.table(s)
 			s.change(t, c.initial...)
 			s.run(t, table)
 			s.change(t, 1)
+			return s, table
+		}
 
+		group.Run(c.name+"/by a load", func(t *testing.T) {
+			s, table := prepare(t)
+			load := w.startPuppet(t, w.request(t, asConfigured, table), "BEGIN 1")
+			s.change(t, 1, 2)
+			s.run(t, table)
+			load.finish()
+			s.check(t, table)
+		})
+
+		// Between a rebuild's claim and its finish the table is replaced, though the
+		// ledger's version stands still.
+		group.Run(c.name+"/by a rebuild that was claimed before", func(t *testing.T) {
+			s, table := prepare(t)
 			rebuild := w.startPuppet(t, w.request(t, fullRefresh, table), "CREATE 1", "UPDATE 2")
 			load := w.startPuppet(t, w.request(t, asConfigured, table), "BEGIN 1")
 			s.change(t, 1, 2)

@@ -71,7 +71,7 @@ func (h *history) round(t *testing.T) {
 
 	var calm []func()
 	for _, s := range h.sites {
-		calm = append(calm, h.disturb(t, s))
+		calm = append(calm, h.disturb(t, s, trouves))
 	}
 	var runs sync.WaitGroup
 	for range 2 + h.random.IntN(2) {
@@ -105,7 +105,7 @@ func (h *history) keys() []int { return h.random.Perm(6)[:h.random.IntN(4)] }
 
 // disturb draws what happens at a site's requests. The function that it returns
 // ends that, and waits for what is under way.
-func (h *history) disturb(t *testing.T, s *site) (stop func()) {
+func (h *history) disturb(t *testing.T, s *site, trouves []*trouvev1.Trouve) (stop func()) {
 	script := map[int]func(*faultproxy.Call){}
 	for range 8 {
 		pause := time.Duration(h.random.IntN(300)) * time.Millisecond
@@ -126,13 +126,24 @@ func (h *history) disturb(t *testing.T, s *site) (stop func()) {
 		}
 	}
 
-	var requests atomic.Int64
+	// Chance alone seldom puts a whole run between a step's staging and its write.
+	overtaken := 1 + h.random.Int64N(3)
+
+	var requests, begins atomic.Int64
 	var acting sync.RWMutex
 	stopped := false
 	s.Proxy.Intercept(func(call *faultproxy.Call) {
 		acting.RLock()
 		defer acting.RUnlock()
-		if act := script[int(requests.Add(1))]; act != nil && !stopped {
+		if stopped {
+			return
+		}
+		if call.SQL == "BEGIN" && begins.Add(1) == overtaken {
+			t.Logf("%s: a run from a third store overtakes transaction %d", s.name, overtaken)
+			h.change(t, 0, 1, 2, 3, 4)
+			h.run(t, trouves...)
+		}
+		if act := script[int(requests.Add(1))]; act != nil {
 			act(call)
 		}
 	})

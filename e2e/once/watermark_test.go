@@ -2,6 +2,7 @@ package once
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
@@ -35,12 +36,14 @@ func (s *source) change(t *testing.T, ids ...int) {
 	t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var inserts []string
+	var rows []string
 	for _, id := range ids {
 		s.seq++
-		inserts = append(inserts, fmt.Sprintf("insert into %s.raw.changes values (%d, %d, 'change %[2]d')", s.database, s.seq, id))
+		rows = append(rows, fmt.Sprintf("(%d, %d, 'change %[1]d')", s.seq, id))
 	}
-	s.Select(t, inserts...)
+	if len(rows) > 0 {
+		s.Select(t, "insert into "+s.database+".raw.changes values "+strings.Join(rows, ", "))
+	}
 }
 
 const (
