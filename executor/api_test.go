@@ -31,6 +31,7 @@ func TestBadRequestsStartNothing(t *testing.T) {
 		"no run id":           {func(r request) { r.Plan.RunId = "" }, codes.InvalidArgument, "INVALID_PLAN"},
 		"an unknown kind":     {func(r request) { step(r).Statements[1].Kind = 99 }, codes.InvalidArgument, "INVALID_PLAN"},
 		"a missing statement": {func(r request) { step(r).Statements = step(r).GetStatements()[:3] }, codes.InvalidArgument, "INVALID_PLAN"},
+		"no SQL":              {func(r request) { step(r).Statements[1].Sql = "" }, codes.InvalidArgument, "INVALID_PLAN"},
 		"a cycle":             {func(r request) { step(r).DependsOn = []string{"d.s.t"} }, codes.InvalidArgument, "INVALID_PLAN"},
 		"no target":           {func(r request) { step(r).Target = "" }, codes.InvalidArgument, "INVALID_PLAN"},
 		"a written source":    {func(r request) { step(r).Type = trouvev1.TrouveType_TROUVE_TYPE_SOURCE }, codes.InvalidArgument, "INVALID_PLAN"},

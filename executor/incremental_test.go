@@ -116,6 +116,14 @@ func TestKeysAreCheckedBeforeTheTargetChanges(t *testing.T) {
 	w.equal("the rebuild's warning", o.last.GetWarnings()[0].GetCode(), "DUPLICATE_KEY")
 }
 
+func TestAKeyThatIsNoColumnIsNamed(t *testing.T) {
+	w := newWorld(t)
+	load := upserting("t", `select 1 as "id", 2 as v`)
+	w.equal("the first build's warning", w.run(load, firstBuild).last.GetWarnings()[0].GetCode(), "UNKNOWN_COLUMN")
+	w.contains(w.run(load, "UNKNOWN_COLUMN").last.GetError().GetMessage(), "the key id ", `"id", V`)
+	w.noStaging()
+}
+
 func TestAFailedMergeIsTheErrorAndLeavesNoStaging(t *testing.T) {
 	w := newWorld(t)
 	joined := func(sql string) *trouvev1.Trouve {

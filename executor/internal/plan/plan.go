@@ -171,6 +171,12 @@ func (c *checker) statements(s *Step) {
 		c.fail("type", "these statements cannot write a %v", s.GetType())
 	}
 
+	for i, statement := range s.GetStatements() {
+		if strings.TrimSpace(statement.GetSql()) == "" {
+			c.fail(fmt.Sprintf("statements[%d].sql", i), "a statement needs its SQL")
+		}
+	}
+
 	placed := 0
 	need := func(kind trouvev1.StatementKind, when trouvev1.When) {
 		if placed++; len(s.Positions(kind, when)) != 1 {

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/trouve-sql/trouve/executor/internal/columns"
@@ -130,7 +131,9 @@ func (t *try) checkKeys(ctx context.Context, in sqlname.Name) (problem *failure,
 	result, err := t.query(ctx, kindInspect, fmt.Sprintf(`SELECT COALESCE(SUM(IFF(_has_null, _copies, 0)), 0) AS null_rows,
     COALESCE(SUM(IFF(_copies > 1, 1, 0)), 0) AS repeated_keys, COALESCE(SUM(IFF(_copies > 1, _copies, 0)), 0) AS repeated_rows
 FROM (SELECT %s AS _has_null, COUNT(*) AS _copies FROM %s GROUP BY %s)`, strings.Join(nulls, " OR "), in, keys))
-	if err != nil {
+	if refused(err) {
+		return t.unknownKey(ctx, in, err)
+	} else if err != nil {
 		return nil, err
 	}
 	counts, err := result.Ints(3)
@@ -147,6 +150,22 @@ FROM (SELECT %s AS _has_null, COUNT(*) AS _copies FROM %s GROUP BY %s)`, strings
 	default:
 		return nil, nil
 	}
+}
+
+// unknownKey explains a refused check by a key that the rows lack, which the
+// planner cannot see without declared columns. Otherwise it returns the refusal.
+func (t *try) unknownKey(ctx context.Context, in sqlname.Name, refusal error) (problem *failure, err error) {
+	have, err := t.columns(ctx, in.String())
+	if err != nil {
+		return nil, refusal
+	}
+	names := columns.Names(have)
+	for _, key := range t.spec.Keys {
+		if !slices.Contains(names, key.Value()) {
+			return fail("UNKNOWN_COLUMN", "the key %s is not a column of the query; spell it as one of %s", key, columnList(names)), nil
+		}
+	}
+	return nil, refusal
 }
 
 func columnList(names []string) string {

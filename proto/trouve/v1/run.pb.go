@@ -735,6 +735,7 @@ type Failure struct {
 	// - `LOGIN_FAILED`: the credentials are missing or were refused.
 	// - `COLUMNS_CHANGED`: the query no longer matches the table.
 	// - `DUPLICATE_KEY`, `NULL_KEY`: the rows of an UPSERT cannot be matched.
+	// - `UNKNOWN_COLUMN`: an UPSERT's key is not a column of its query.
 	// - `TEST_FAILED`: a data test found rows, or could not run.
 	// - `TARGET_BUSY`: other loads held the target for too long.
 	// - `SUPERSEDED`: a later run wrote the target after this one began to.
