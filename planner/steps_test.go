@@ -156,6 +156,17 @@ func TestWhereTestsRun(t *testing.T) {
 	}
 }
 
+func TestGraphNamesUndeclaredSources(t *testing.T) {
+	const sql = `with c as (select 1) select * from c, src, one, r.two, y.r.three, one again, lateral flatten(v), table(f(1)), (values (1))`
+	response, err := serve(t).GetGraph(t.Context(), &trouvev1.GetGraphRequest{
+		Environment: request(override).GetEnvironment(),
+		Trouves:     []*trouvev1.Trouve{source("x.s.src"), table("x.s.t", sql), table("x.s.v", sql, asView)},
+	})
+	must(t, err)
+	equal(t, "of a table", response.GetNodes()[1].GetUndeclaredSources(), []string{"x.s.one", "x.r.two", "y.r.three"})
+	equal(t, "of a view", response.GetNodes()[2].GetUndeclaredSources(), []string{"dev.s.one", "dev.r.two", "y.r.three"})
+}
+
 func TestGetGraph(t *testing.T) {
 	c := serve(t)
 	describe := func(req *trouvev1.GetGraphRequest) []string {

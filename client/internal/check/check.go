@@ -148,8 +148,8 @@ func (c *checker) schema(ctx context.Context, target sqlname.Name) error {
 	return c.report(f)
 }
 
-// queries compiles the query of each step that waits for no other, which finds
-// the sources that are not declared. Short names need the step's own schema.
+// queries compiles the query of each step that waits for no other, so that all
+// it reads should exist. Short names need the step's own schema.
 func (c *checker) queries(ctx context.Context) error {
 	for _, step := range c.roots {
 		options := c.options

@@ -47,6 +47,9 @@ func needsOf(plan *trouvev1.Plan, nodes []*trouvev1.GraphNode) []needs {
 			continue
 		}
 		n.write(step.GetTarget())
+		for _, source := range graph[step.GetTrouve()].GetUndeclaredSources() {
+			n.read(source)
+		}
 		root := true
 		for _, upstream := range graph[step.GetTrouve()].GetDependsOn() {
 			if built[upstream] {

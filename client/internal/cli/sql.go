@@ -104,10 +104,15 @@ func (a *app) sql(ctx context.Context, name, script, output string) error {
 
 // directEnvironment returns the environment of a command that logs in itself.
 func (a *app) directEnvironment() (*envfile.Environment, error) {
-	if a.remote.executor != "" {
-		a.log.Warnf("this command logs in by itself, so it does not use the executor at %s", a.remote.executor)
+	if a.remote.executor == "" {
+		return a.localEnvironment(a.env)
 	}
-	return a.localEnvironment(a.env)
+	a.log.Warnf("this command logs in by itself, so it does not use the executor at %s", a.remote.executor)
+	env, err := a.localEnvironment(a.env)
+	if err == nil && env.BuiltIn && a.envName() == "" {
+		return nil, errors.New("there is no environments file: name one with --environments, or ask for the built-in sandbox with --env local")
+	}
+	return env, err
 }
 
 func rowsOf(result *snowflake.Result) render.Rows {

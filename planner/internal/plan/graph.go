@@ -21,7 +21,7 @@ func Graph(ctx context.Context, req *trouvev1.GetGraphRequest) (*trouvev1.GetGra
 		t := l.Trouves[node]
 		response.Nodes[i] = &trouvev1.GraphNode{
 			Trouve: t.String(), Target: l.targets[node].String(), Type: t.Type, Pandas: t.Pandas,
-			DependsOn: l.Names(l.Graph[node]),
+			DependsOn: l.Names(l.Graph[node]), UndeclaredSources: l.undeclared(node),
 		}
 		if t.Load != nil {
 			response.Nodes[i].IncrementalMode = t.Load.Mode
@@ -30,4 +30,20 @@ func Graph(ctx context.Context, req *trouvev1.GetGraphRequest) (*trouvev1.GetGra
 	response.Collisions, _ = l.collide(order)
 	response.Warnings = l.warnings()
 	return response, nil
+}
+
+// undeclared names the tables outside the project that a node reads.
+func (l *layout) undeclared(node int) []string {
+	var names []string
+	for _, read := range l.Strangers[node] {
+		database, schema := l.router.Session(l.Trouves[node].Name)
+		if l.Trouves[node].IsView() && read.At.Field == "sql" {
+			database, schema = l.targets[node].Database, l.targets[node].Schema
+		}
+		name := complete(read, database, schema)
+		if _, declared := l.Lookup(name); !declared {
+			names = append(names, name.String())
+		}
+	}
+	return names
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/trouve-sql/trouve/internal/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
+	"github.com/trouve-sql/trouve/planner/internal/query"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -56,20 +57,28 @@ func (l *layout) checkShortNames(node int) {
 		if read.Parts == 3 || atHome {
 			continue
 		}
-		completed := read.Name
-		if completed.Database = database; read.Parts == 1 {
-			completed.Schema = schema
-		}
 		if t.IsView() && read.At.Field == "sql" {
 			t.Report.Warn(read.At, diag.ShortNameInView,
 				fmt.Sprintf("%s is not a Trouve, and a view looks for a short name beside itself, in %s.%s", read.Name.Table, target.Database, target.Schema),
 				"write the full name, or declare the table as a source")
-		} else if other, ok := l.Lookup(completed); ok && !l.Trouves[other].IsSource() {
+		} else if other, ok := l.Lookup(complete(read, database, schema)); ok && !l.Trouves[other].IsSource() {
 			t.Report.Warn(read.At, diag.NearMiss,
 				fmt.Sprintf("the environment completes this name to the Trouve %s, but so written it is neither routed nor waited for", l.Trouves[other]),
 				"write the full name")
 		}
 	}
+}
+
+// complete returns the table that a name means to a session in a schema.
+func complete(read query.Read, database, schema sqlname.Ident) sqlname.Name {
+	name := read.Name
+	if read.Parts < 3 {
+		name.Database = database
+	}
+	if read.Parts < 2 {
+		name.Schema = schema
+	}
+	return name
 }
 
 // checkInputs finds targets that land on a table which the project reads but

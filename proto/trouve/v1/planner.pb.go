@@ -409,9 +409,12 @@ type GraphNode struct {
 	// How it is loaded, if it is incremental.
 	IncrementalMode IncrementalMode `protobuf:"varint,5,opt,name=incremental_mode,json=incrementalMode,proto3,enum=trouve.v1.IncrementalMode" json:"incremental_mode,omitempty"`
 	// See `Trouve.pandas`.
-	Pandas        bool `protobuf:"varint,6,opt,name=pandas,proto3" json:"pandas,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Pandas bool `protobuf:"varint,6,opt,name=pandas,proto3" json:"pandas,omitempty"`
+	// The tables that its queries and tests read and that are no Trouves, with
+	// short names completed as the warehouse will complete them.
+	UndeclaredSources []string `protobuf:"bytes,7,rep,name=undeclared_sources,json=undeclaredSources,proto3" json:"undeclared_sources,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *GraphNode) Reset() {
@@ -486,6 +489,13 @@ func (x *GraphNode) GetPandas() bool {
 	return false
 }
 
+func (x *GraphNode) GetUndeclaredSources() []string {
+	if x != nil {
+		return x.UndeclaredSources
+	}
+	return nil
+}
+
 var File_trouve_v1_planner_proto protoreflect.FileDescriptor
 
 const file_trouve_v1_planner_proto_rawDesc = "" +
@@ -520,7 +530,7 @@ const file_trouve_v1_planner_proto_rawDesc = "" +
 	"\bwarnings\x18\x02 \x03(\v2\x15.trouve.v1.DiagnosticR\bwarnings\x124\n" +
 	"\n" +
 	"collisions\x18\x03 \x03(\v2\x14.trouve.v1.CollisionR\n" +
-	"collisions\"\xe4\x01\n" +
+	"collisions\"\x93\x02\n" +
 	"\tGraphNode\x12\x16\n" +
 	"\x06trouve\x18\x01 \x01(\tR\x06trouve\x12\x16\n" +
 	"\x06target\x18\x02 \x01(\tR\x06target\x12)\n" +
@@ -528,7 +538,8 @@ const file_trouve_v1_planner_proto_rawDesc = "" +
 	"\n" +
 	"depends_on\x18\x04 \x03(\tR\tdependsOn\x12E\n" +
 	"\x10incremental_mode\x18\x05 \x01(\x0e2\x1a.trouve.v1.IncrementalModeR\x0fincrementalMode\x12\x16\n" +
-	"\x06pandas\x18\x06 \x01(\bR\x06pandas*U\n" +
+	"\x06pandas\x18\x06 \x01(\bR\x06pandas\x12-\n" +
+	"\x12undeclared_sources\x18\a \x03(\tR\x11undeclaredSources*U\n" +
 	"\n" +
 	"TestPolicy\x12\x1b\n" +
 	"\x17TEST_POLICY_UNSPECIFIED\x10\x00\x12\x14\n" +
