@@ -19,6 +19,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"google.golang.org/grpc/status"
 
 	"github.com/trouve-sql/trouve/internal/rpcerr"
 	"github.com/trouve-sql/trouve/internal/suggest"
@@ -41,6 +42,9 @@ var ErrNotFound = errors.New("no such environment")
 type notFoundError struct{ error }
 
 func (e notFoundError) Unwrap() []error { return []error{e.error, ErrNotFound} }
+
+// GRPCStatus keeps the status's own message, which a wrapped status would lose.
+func (e notFoundError) GRPCStatus() *status.Status { return status.Convert(e.error) }
 
 // Find returns the path of the environments file: flagValue, else
 // $TROUVE_ENVIRONMENTS, else environments.yml in projectDir or in ~/.clair. It

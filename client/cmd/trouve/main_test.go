@@ -57,6 +57,12 @@ func TestScripts(t *testing.T) {
 			env.Values[processesKey{}] = processes{}
 			return nil
 		},
+		Condition: func(name string) (bool, error) {
+			if name != "ci" {
+				return false, errors.New("unknown condition " + name)
+			}
+			return os.Getenv("CI") != "", nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "start": start, "await": await, "poll": poll, "signal": signal, "finish": finish,
 			"certificates": func(ts *testscript.TestScript, _ bool, _ []string) { certificates(t, ts) },

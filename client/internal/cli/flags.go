@@ -84,6 +84,17 @@ func arguments(least, most int) cobra.PositionalArgs {
 	}
 }
 
+// refuseEmpty keeps a script's unset variable from selecting a flag's default:
+// another environment, or a new run id that applies a load again.
+func refuseEmpty(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty: give it a value, or leave it out", name)
+		}
+	}
+	return nil
+}
+
 // must panics on an error that only a mistake in this package can cause.
 func must(err error) {
 	if err != nil {

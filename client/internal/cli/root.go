@@ -70,7 +70,10 @@ Results go to standard output, and everything else to standard error.`,
   trouve run --env prod --select '+shop.marts.*'`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := refuseEmpty(cmd, "env", "environments", "run-id"); err != nil {
+				return err
+			}
 			a.parsed = true
 			return rpcserver.FlagsFromEnv(a.remote.set)
 		},

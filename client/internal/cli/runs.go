@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/internal/limits"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
@@ -68,17 +69,44 @@ func (a *app) runs(ctx context.Context, flags listing) error {
 	pageSize := min(int32(cmp.Or(flags.limit, limits.PageSize))+1, limits.PageSize)
 	if !steps {
 		request := &trouvev1.ListRunsRequest{Environment: env, Labels: flags.labels, PageSize: pageSize}
-		return list(a, flags, executor.ListRuns(ctx, request), a.out.Runs)
+		return list(a, flags, executor.ListRuns(ctx, request), func(runs []*trouvev1.Run) error {
+			a.out.Runs(runs)
+			return nil
+		})
 	}
 	request := &trouvev1.ListStepRunsRequest{RunId: flags.runID, Trouve: flags.trouve, Environment: env, PageSize: pageSize}
+	table := a.out.TrouveHistory
 	if flags.runID != "" {
-		return list(a, flags, executor.ListStepRuns(ctx, request), a.out.RunSteps)
+		table = a.out.RunSteps
 	}
-	return list(a, flags, executor.ListStepRuns(ctx, request), a.out.TrouveHistory)
+	return list(a, flags, executor.ListStepRuns(ctx, request), func(steps []*trouvev1.StepRun) error {
+		interrupted, err := interruptedRuns(ctx, executor, steps)
+		if err == nil {
+			table(steps, interrupted)
+		}
+		return err
+	})
+}
+
+// interruptedRuns finds the runs that died with a step in flight, which keeps
+// the state that it had.
+func interruptedRuns(ctx context.Context, executor *client.Executor, steps []*trouvev1.StepRun) (map[string]bool, error) {
+	interrupted := map[string]bool{}
+	for _, step := range steps {
+		if _, asked := interrupted[step.GetRunId()]; asked || step.GetState() != trouvev1.StepState_STEP_STATE_RUNNING {
+			continue
+		}
+		run, err := executor.GetRun(ctx, step.GetRunId())
+		if err != nil {
+			return nil, err
+		}
+		interrupted[run.GetRunId()] = run.GetState() == trouvev1.RunState_RUN_STATE_INTERRUPTED
+	}
+	return interrupted, nil
 }
 
 // list prints the first of some items, as a table or as JSON.
-func list[T any](a *app, flags listing, items iter.Seq2[T, error], table func([]T)) error {
+func list[T any](a *app, flags listing, items iter.Seq2[T, error], table func([]T) error) error {
 	var shown []T
 	more := false
 	for item, err := range items {
@@ -94,7 +122,9 @@ func list[T any](a *app, flags listing, items iter.Seq2[T, error], table func([]
 	case len(shown) == 0:
 		a.log.Infof("No runs found.")
 	case flags.output == "text":
-		table(shown)
+		if err := table(shown); err != nil {
+			return err
+		}
 	default:
 		for _, item := range shown {
 			if err := a.out.JSON(item); err != nil {

@@ -166,7 +166,7 @@ func (g *Progress) runFinished(run *trouvev1.Run, took string) {
 	if took != "" {
 		took = " in " + took
 	}
-	g.p.Linef("\nRun %s%s: %s.", g.p.state(State(run)), took, tally(run.GetSteps()))
+	g.p.Linef("\nRun %s%s: %s.", g.p.state(State(run)), took, tally(run))
 	if len(g.failed) > 0 { // their own lines may have scrolled away
 		g.p.Linef("Failed: %s", abridged(g.failed))
 	}

@@ -20,7 +20,7 @@ func (p *Printer) Runs(runs []*trouvev1.Run) {
 		rows[i] = []text{
 			plain(run.GetRunId()), plain(run.GetEnvironment()), plain(clock(run.GetStartTime())), p.state(State(run)),
 			text(strconv.Itoa(int(run.GetAttempt()))), plain(elapsed(run.GetStartTime(), run.GetEndTime())),
-			plain(tally(run.GetSteps())), plain(strings.Join(labels, " ")),
+			plain(tally(run)), plain(strings.Join(labels, " ")),
 		}
 	}
 	p.table([]column{
@@ -29,31 +29,51 @@ func (p *Printer) Runs(runs []*trouvev1.Run) {
 	}, rows)
 }
 
-// TrouveHistory prints a row for each run of one Trouve.
-func (p *Printer) TrouveHistory(steps []*trouvev1.StepRun) {
-	p.stepRuns("Run", (*trouvev1.StepRun).GetRunId, steps)
-}
-
-// RunSteps prints a row for each step of one run.
-func (p *Printer) RunSteps(steps []*trouvev1.StepRun) {
-	p.stepRuns("Trouve", (*trouvev1.StepRun).GetTrouve, steps)
-}
-
-func (p *Printer) stepRuns(title string, key func(*trouvev1.StepRun) string, steps []*trouvev1.StepRun) {
+// TrouveHistory prints a row for each run of one Trouve. interrupted holds the
+// ids of the runs whose process is gone.
+func (p *Printer) TrouveHistory(steps []*trouvev1.StepRun, interrupted map[string]bool) {
+	routedApart := slices.ContainsFunc(steps, func(step *trouvev1.StepRun) bool { return step.GetTarget() != steps[0].GetTarget() })
+	columns := slices.Concat([]column{{"Run", false}}, stepColumns)
+	if routedApart {
+		columns = append(columns, column{"Target", false})
+	}
 	rows := make([][]text, len(steps))
 	for i, step := range steps {
-		reason := word(step.GetModeReason())
-		if failure := step.GetError(); failure != nil {
-			reason = failure.GetReason()
-		}
-		rows[i] = []text{
-			plain(key(step)), plain(clock(step.GetStartTime())), p.state(word(step.GetState())),
-			plain(word(step.GetMode())), plain(reason), plain(elapsed(step.GetStartTime(), step.GetEndTime())),
-			optional(step.RowCount), optional(step.RowsInserted), optional(step.RowsUpdated),
+		rows[i] = p.stepRow(step.GetRunId(), step, interrupted)
+		if routedApart {
+			rows[i] = append(rows[i], plain(step.GetTarget()))
 		}
 	}
-	p.table([]column{
-		{title, false}, {"Started", false}, {"State", false}, {"Mode", false}, {"Reason", false},
-		{"Duration", true}, {"Row Count", true}, {"Inserted", true}, {"Updated", true},
-	}, rows)
+	p.table(columns, rows)
+}
+
+// RunSteps prints a row for each step of one run. interrupted is as for
+// [Printer.TrouveHistory].
+func (p *Printer) RunSteps(steps []*trouvev1.StepRun, interrupted map[string]bool) {
+	rows := make([][]text, len(steps))
+	for i, step := range steps {
+		rows[i] = p.stepRow(step.GetTrouve(), step, interrupted)
+	}
+	p.table(slices.Concat([]column{{"Trouve", false}}, stepColumns), rows)
+}
+
+// stepColumns are those of a stepRow, after its key.
+var stepColumns = []column{
+	{"Started", false}, {"State", false}, {"Mode", false}, {"Reason", false},
+	{"Duration", true}, {"Row Count", true}, {"Inserted", true}, {"Updated", true},
+}
+
+func (p *Printer) stepRow(key string, step *trouvev1.StepRun, interrupted map[string]bool) []text {
+	state, reason := word(step.GetState()), word(step.GetModeReason())
+	if step.GetState() == trouvev1.StepState_STEP_STATE_RUNNING && interrupted[step.GetRunId()] {
+		state = "interrupted"
+	}
+	if failure := step.GetError(); failure != nil {
+		reason = failure.GetReason()
+	}
+	return []text{
+		plain(key), plain(clock(step.GetStartTime())), p.state(state),
+		plain(word(step.GetMode())), plain(reason), plain(elapsed(step.GetStartTime(), step.GetEndTime())),
+		optional(step.RowCount), optional(step.RowsInserted), optional(step.RowsUpdated),
+	}
 }

@@ -67,7 +67,8 @@ func TestNoTextControlsTheTerminal(t *testing.T) {
 		"rows":  func(p *Printer) error { p.Rows(rows); return errors.Join(p.CSV(rows), p.JSON(rows)) },
 		"history": func(p *Printer) error {
 			p.Runs([]*trouvev1.Run{run})
-			p.RunSteps([]*trouvev1.StepRun{step})
+			p.RunSteps([]*trouvev1.StepRun{step}, nil)
+			p.TrouveHistory([]*trouvev1.StepRun{step, {}}, nil)
 			return nil
 		},
 		"finding":   func(p *Printer) error { p.Finding(check.Finding{Subject: x, Role: x, Message: x, Fix: x}); return nil },

@@ -95,9 +95,17 @@ func (p *Printer) CSV(result Rows) error {
 		records = append(records, record)
 	}
 	var out bytes.Buffer
-	err := csv.NewWriter(&out).WriteAll(records)
+	writer := csv.NewWriter(&out)
+	for _, record := range records {
+		if len(record) == 1 && record[0] == "" {
+			out.WriteString(`""`) // readers take a blank line for no row
+		}
+		if err := writer.WriteAll([][]string{record}); err != nil {
+			return err
+		}
+	}
 	p.data(out.Bytes())
-	return err
+	return nil
 }
 
 var signedNumber = regexp.MustCompile(`^[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)

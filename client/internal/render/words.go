@@ -84,7 +84,11 @@ func duration(d time.Duration) string {
 }
 
 // tally lists the steps of a run by state, as in "3 succeeded, 1 failed".
-func tally(steps *trouvev1.StepCounts) string {
+func tally(run *trouvev1.Run) string {
+	steps, inFlight := run.GetSteps(), "running"
+	if run.GetState() == trouvev1.RunState_RUN_STATE_INTERRUPTED {
+		inFlight = "interrupted"
+	}
 	var parts []string
 	add := func(n int32, state string) {
 		if n > 0 {
@@ -95,7 +99,7 @@ func tally(steps *trouvev1.StepCounts) string {
 	add(steps.GetFailed(), "failed")
 	add(steps.GetSkipped(), "skipped")
 	add(steps.GetCancelled(), "cancelled")
-	add(steps.GetRunning(), "running")
+	add(steps.GetRunning(), inFlight)
 	add(steps.GetPending(), "pending")
 	return cmp.Or(strings.Join(parts, ", "), "no steps")
 }
