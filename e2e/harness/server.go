@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"net"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,10 +45,10 @@ func StartServer(t testing.TB, dir, program string, args ...string) *Server {
 }
 
 // Start starts the server and waits until it listens. After Stop, it starts it
-// again with the same address, folder and flags.
-func (s *Server) Start(t testing.TB) {
+// again with the same address, folder and flags, and any extra ones.
+func (s *Server) Start(t testing.TB, flags ...string) {
 	t.Helper()
-	cmd := Command(t, s.dir, s.program, s.args...)
+	cmd := Command(t, s.dir, s.program, slices.Concat(s.args, flags)...)
 	cmd.Args = append(cmd.Args, "--listen", s.Addr)
 	s.Process = testserver.Start(t, cmd)
 	s.Await(t, func(ctx context.Context) error {

@@ -16,14 +16,19 @@ import (
 // is odd enough for a test to search logs for.
 const WarehousePassword = "warehouse-password-52b8d0"
 
+// Login returns what the driver needs to reach the sandbox.
+func (s *Sandbox) Login(t testing.TB) envfile.Login {
+	t.Helper()
+	host, port := splitAddr(t, s.Addr)
+	return envfile.Login{Account: "test", User: "test", Password: WarehousePassword, Host: host, Port: port, Protocol: "http"}
+}
+
 // Select runs statements on one new session, and returns the rows of the last,
 // each as its values with spaces between them. It starts no process, which makes
 // it far quicker than [Sandbox.Query].
 func (s *Sandbox) Select(t testing.TB, statements ...string) []string {
 	t.Helper()
-	host, port := splitAddr(t, s.Addr)
-	login := envfile.Login{Account: "test", User: "test", Password: WarehousePassword, Host: host, Port: port, Protocol: "http"}
-	session, err := snowflake.Open(t.Context(), login, snowflake.Options{})
+	session, err := snowflake.Open(t.Context(), s.Login(t), snowflake.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
