@@ -53,6 +53,7 @@ var quietDriver = sync.OnceValue(func() error {
 			return err
 		}
 	}
+	sf.SetLogKeys() // or it masks them with regular expressions, even for lines that it drops
 	return sf.GetLogger().SetLogLevel("off")
 })
 

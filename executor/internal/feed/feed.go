@@ -20,7 +20,7 @@ const (
 	pollInterval = 100 * time.Millisecond
 	// gatherInterval is the least time between two reads, so that the events of
 	// a busy run travel in batches.
-	gatherInterval = 15 * time.Millisecond
+	gatherInterval = 40 * time.Millisecond
 	batchSize      = 500
 	// tailSize is how many of a run's newest events are kept in memory.
 	tailSize = 4 * batchSize

@@ -36,6 +36,10 @@ func (s *Store) transact(ctx context.Context, do func(*querier) error) error {
 	defer func() { _ = tx.Rollback() }() // which does nothing after a commit
 
 	q := &querier{ctx: ctx, db: s.writer, tx: tx, statements: map[string]*sql.Stmt{}}
+	if s.prompt {
+		// Watching ctx costs each statement goroutines, and the transaction watches it anyway.
+		q.ctx = context.WithoutCancel(ctx)
+	}
 	if err := do(q); err != nil {
 		return err
 	}

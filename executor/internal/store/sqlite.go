@@ -48,6 +48,7 @@ func openSQLite(ctx context.Context, path string) (backend, error) {
 		writer: &database{DB: writer},
 		owners: newOwners(locks),
 		dir:    filepath.Dir(path),
+		prompt: true,
 		clock:  "CAST(unixepoch('subsec') * 1000000 AS INTEGER)",
 	}, nil
 }

@@ -56,6 +56,7 @@ type backend struct {
 	dir            string  // the absolute folder of a SQLite file, or ""
 	clock          string  // SQL for the time, in microseconds
 	forUpdate      string  // what makes a SELECT lock its rows
+	prompt         bool    // a statement in a transaction waits for no lock and no network
 }
 
 // IsPostgres reports whether a location names a PostgreSQL database.
