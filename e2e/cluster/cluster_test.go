@@ -231,8 +231,8 @@ func awaitLog(t *testing.T, s *harness.Server, text string, times int) {
 func awaitUnhealthy(t *testing.T, e *harness.Server) {
 	t.Helper()
 	e.Await(t, func(ctx context.Context) error {
-		if err := testserver.Healthy(ctx, e.Addr, ""); err == nil || !strings.Contains(err.Error(), "NOT_SERVING") {
-			return fmt.Errorf("its health check does not say NOT_SERVING (%v)", err)
+		if answer := fmt.Sprint(testserver.Healthy(ctx, e.Addr, "")); !strings.Contains(answer, "NOT_SERVING") {
+			return fmt.Errorf("its health check gives %s, want NOT_SERVING", answer)
 		}
 		return nil
 	})

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"crypto/rand"
+	"slices"
 	"sync"
 	"testing"
 
@@ -42,12 +43,12 @@ func (s Services) StartCluster(t testing.TB, flags ...string) *Cluster {
 		starting.Go(func() { c.Executors[i] = StartProxied(t, s.Sandbox, flags...) })
 	}
 	starting.Wait()
+	if slices.Contains(c.Executors, nil) {
+		t.Fatal("an executor did not start")
+	}
 
 	var servers []*Server
 	for _, e := range c.Executors {
-		if e == nil {
-			t.Fatal("an executor did not start")
-		}
 		servers = append(servers, e.Server)
 	}
 	c.Client = client.NewExecutor(Dial(t, client.Options{}, servers...))

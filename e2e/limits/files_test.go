@@ -22,11 +22,12 @@ func nestedLists(depth int) string { return strings.Repeat("[", depth) + strings
 
 // aliases returns YAML in which each of ten lists has the one before it ten times.
 func aliases() string {
-	text := "l0: &l0 [x]\n"
+	var text strings.Builder
+	text.WriteString("l0: &l0 [x]\n")
 	for i := 1; i <= 10; i++ {
-		text += fmt.Sprintf("l%d: &l%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*l%d, ", i-1), 10))
+		fmt.Fprintf(&text, "l%d: &l%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*l%d, ", i-1), 10))
 	}
-	return text
+	return text.String()
 }
 
 func withFrontMatter(yaml string) string { return "/*---\n" + yaml + "\n---*/\nselect 1 as n" }

@@ -28,8 +28,10 @@ const (
 	RunIDLength = 200
 	// Threads is the most steps of one run that may be in flight.
 	Threads = 256
-	// Labels is the most labels on a run, and LabelBytes their greatest total size.
-	Labels, LabelBytes = 16, 1000
+	// Labels is the most labels on a run.
+	Labels = 16
+	// LabelBytes is the greatest total size of a run's labels.
+	LabelBytes = 1000
 )
 
 // The defaults of the limits that an executor's flags can change.

@@ -30,12 +30,13 @@ func (c boundedCodec) Unmarshal(data mem.BufferSlice, v any) error {
 // cut returns an encoded message up to the Trouve or step that takes room below
 // zero. It leaves what is malformed for the decoder to report.
 func cut(wire []byte, message protoreflect.MessageDescriptor, room *int) []byte {
-	for start, end := 0, 0; start < len(wire); start = end {
+	for end := 0; end < len(wire); {
+		start := end
 		number, kind, length := protowire.ConsumeField(wire[start:])
 		if length < 0 {
 			break
 		}
-		end = start + length
+		end += length
 		field := message.Fields().ByNumber(number)
 		if field == nil || field.Message() == nil || kind != protowire.BytesType {
 			continue
