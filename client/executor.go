@@ -63,8 +63,8 @@ func (e *Executor) CancelRun(ctx context.Context, runID string) (*trouvev1.Run, 
 // RetryRun starts a new attempt at a run that did not succeed, and returns
 // without waiting. To follow the attempt, pass the response's AfterSequence to
 // [Executor.WatchRun].
-func (e *Executor) RetryRun(ctx context.Context, runID string) (*trouvev1.RetryRunResponse, error) {
-	response, err := e.service.RetryRun(ctx, &trouvev1.RetryRunRequest{RunId: runID}, largeMessages()...)
+func (e *Executor) RetryRun(ctx context.Context, request *trouvev1.RetryRunRequest) (*trouvev1.RetryRunResponse, error) {
+	response, err := e.service.RetryRun(ctx, request, largeMessages()...)
 	if err == nil {
 		e.reached.Store(true)
 	}

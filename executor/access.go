@@ -101,7 +101,7 @@ func (s *Service) checkPlan(ctx context.Context, given *trouvev1.Plan) (*plan.Pl
 	}
 	if differs != "" {
 		return nil, nil, rpcerr.New(codes.FailedPrecondition, "ENVIRONMENT_MISMATCH",
-			"the plan's %s is not that of environment %s; plan again with the environment that GetEnvironment returns", differs, environment.Name)
+			"the plan's %s is not that of environment %s; plan again, with the environment as the executor has it", differs, environment.Name)
 	}
 	return checked, environment, nil
 }

@@ -29,6 +29,7 @@ func TestConformance(t *testing.T) {
 		"a run outlives its caller and can be rejoined":  rejoin,
 		"a cancel stops the statement":                   cancelStops,
 		"a timeout stops the statement":                  timeoutStops,
+		"a retry can have another timeout":               retryWithMoreTime,
 		"a write that has committed survives the cancel": cancelAfterCommit,
 		"runs take turns at a target":                    runsTakeTurns,
 		"another executor finishes the run":              handOver,
@@ -129,7 +130,7 @@ func retryGoesOn(w *world) {
 	w.equal("joining without retry", len(w.execute(request).events), len(first.events))
 	w.sql("create table d.raw.missing as select 2 as m")
 
-	retried, err := w.RetryRun(w.Context(), first.run.GetRunId())
+	retried, err := w.RetryRun(w.Context(), &trouvev1.RetryRunRequest{RunId: first.run.GetRunId()})
 	w.ok(err)
 	second := follow(w.WatchRun(w.Context(), first.run.GetRunId(), retried.GetAfterSequence()))
 	w.ok(second.err)
@@ -190,6 +191,24 @@ func timeoutStops(w *world) {
 	w.await(waiting, "0")
 	w.holds("d.s.t", "1,a")
 	w.noStaging()
+}
+
+func retryWithMoreTime(w *world) {
+	request := w.plan(table("t", "select system$wait(300, 'MILLISECONDS') as waited"))
+	runID := request.GetPlan().GetRunId()
+	retry := func(timeout *durationpb.Duration) string {
+		retried, err := w.RetryRun(w.Context(), &trouvev1.RetryRunRequest{RunId: runID, Timeout: timeout})
+		w.ok(err)
+		return follow(w.WatchRun(w.Context(), runID, retried.GetAfterSequence())).run.GetError().GetMessage()
+	}
+
+	request.Timeout, request.Retry = durationpb.New(time.Millisecond), true
+	w.equal("the first attempt", w.execute(request).run.GetError().GetMessage(), "the run passed its timeout of 1ms")
+	request.Timeout = durationpb.New(2 * time.Millisecond)
+	w.equal("Execute again", w.execute(request).run.GetError().GetMessage(), "the run passed its timeout of 2ms")
+	w.equal("a retry that names none", retry(nil), "the run passed its timeout of 2ms")
+	w.equal("a retry with time enough", retry(durationpb.New(time.Hour)), "")
+	w.equal("rows", w.sql("select count(*) from d.s.t"), "1")
 }
 
 func cancelAfterCommit(w *world) {

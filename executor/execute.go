@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/trouve-sql/trouve/executor/internal/plan"
 	"github.com/trouve-sql/trouve/executor/internal/runner"
@@ -46,7 +47,7 @@ func (s *Service) Execute(request *trouvev1.ExecuteRequest, stream grpc.ServerSt
 	}
 	head, err := s.store.Head(ctx, run.Plan.GetRunId())
 	if err == nil && !created && (request.GetRetry() || head.State == trouvev1.RunState_RUN_STATE_INTERRUPTED) {
-		err = s.store.Reopen(ctx, head.RunID)
+		err = s.store.Reopen(ctx, head.RunID, paceOf(request))
 	}
 	if err == nil {
 		head, err = s.drive(ctx, head.RunID)
@@ -71,17 +72,18 @@ func (s *Service) newRun(ctx context.Context, request *trouvev1.ExecuteRequest) 
 	if err != nil {
 		return store.NewRun{}, err
 	}
-	if err := checkOptions(request); err != nil {
+	if err := cmp.Or(checkPace(request), checkLabels(request.GetLabels())); err != nil {
 		return store.NewRun{}, err
 	}
 
+	pace := paceOf(request)
+	pace.Threads = min(cmp.Or(pace.Threads, environment.Threads, defaultThreads), limits.Threads)
 	return store.NewRun{
-		Plan:    request.GetPlan(),
-		Keys:    stepKeys(checked, s.site(environment)),
-		Threads: min(cmp.Or(int(request.GetThreads()), environment.Threads, defaultThreads), limits.Threads),
-		Timeout: request.GetTimeout().AsDuration(),
-		Labels:  request.GetLabels(),
-		Trace:   runner.Trace(ctx),
+		Pace:   pace,
+		Plan:   request.GetPlan(),
+		Keys:   stepKeys(checked, s.site(environment)),
+		Labels: request.GetLabels(),
+		Trace:  runner.Trace(ctx),
 	}, nil
 }
 
@@ -103,14 +105,24 @@ func stepKeys(p *plan.Plan, site string) []store.StepKeys {
 	return keys
 }
 
-func checkOptions(request *trouvev1.ExecuteRequest) error {
+// paced is a request that can start an attempt.
+type paced interface {
+	GetThreads() int32
+	GetTimeout() *durationpb.Duration
+}
+
+func paceOf(request paced) store.Pace {
+	return store.Pace{Threads: int(request.GetThreads()), Timeout: request.GetTimeout().AsDuration()}
+}
+
+func checkPace(request paced) error {
 	if threads := request.GetThreads(); threads < 0 || threads > limits.Threads {
 		return rpcerr.InvalidField("threads", "must be from 1 to %d, not %d", limits.Threads, threads)
 	}
 	if timeout := request.GetTimeout(); timeout != nil && timeout.AsDuration() < time.Millisecond {
 		return rpcerr.InvalidField("timeout", "must be at least a millisecond; leave it out for no limit")
 	}
-	return checkLabels(request.GetLabels())
+	return nil
 }
 
 func checkLabels(labels map[string]string) error {
@@ -182,7 +194,12 @@ func (s *Service) CancelRun(ctx context.Context, request *trouvev1.CancelRunRequ
 
 // RetryRun implements [trouvev1.ExecutorServiceServer].
 func (s *Service) RetryRun(ctx context.Context, request *trouvev1.RetryRunRequest) (*trouvev1.RetryRunResponse, error) {
-	head, run, err := s.control(ctx, request.GetRunId(), s.reopen)
+	if err := checkPace(request); err != nil {
+		return nil, err
+	}
+	head, run, err := s.control(ctx, request.GetRunId(), func(ctx context.Context, runID string) error {
+		return s.reopen(ctx, runID, paceOf(request))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -190,7 +207,7 @@ func (s *Service) RetryRun(ctx context.Context, request *trouvev1.RetryRunReques
 }
 
 // reopen retries a stored plan, provided that its environment still agrees with it.
-func (s *Service) reopen(ctx context.Context, runID string) error {
+func (s *Service) reopen(ctx context.Context, runID string, pace store.Pace) error {
 	stored, err := s.store.Plan(ctx, runID)
 	if err != nil {
 		return err
@@ -198,7 +215,7 @@ func (s *Service) reopen(ctx context.Context, runID string) error {
 	if _, _, err := s.checkPlan(ctx, stored); err != nil {
 		return err
 	}
-	return s.store.Reopen(ctx, runID)
+	return s.store.Reopen(ctx, runID, pace)
 }
 
 // control makes a change to a run that the caller may see, and returns the run.

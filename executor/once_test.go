@@ -110,7 +110,7 @@ func TestAnOldFirstBuildCannotReplaceLaterLoads(t *testing.T) {
 	w.reports(w.execute(old).last, "SUPERSEDED") // by the ledger, as this store knows of no later run
 
 	w.run(load, "incremental configured =3 +1 ~0")
-	_, err := w.RetryRun(t.Context(), old.GetPlan().GetRunId())
+	_, err := w.RetryRun(t.Context(), &trouvev1.RetryRunRequest{RunId: old.GetPlan().GetRunId()})
 	w.refused(err, codes.FailedPrecondition, "SUPERSEDED")
 	w.holds("d.s.t", "1; 1; 1")
 }

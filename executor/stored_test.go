@@ -129,7 +129,7 @@ func (s stored) historyLists() {
 }
 
 func (s stored) retryFinishes() {
-	retried, err := s.RetryRun(s.Context(), "failed")
+	retried, err := s.RetryRun(s.Context(), &trouvev1.RetryRunRequest{RunId: "failed"})
 	s.ok(err)
 	o := follow(s.WatchRun(s.Context(), "failed", retried.GetAfterSequence()))
 	s.succeeded(o)
@@ -147,7 +147,7 @@ func (s stored) savedPlanRuns() {
 	s.noStaging()
 
 	// The store knows the targets for its own, though the project has moved.
-	_, err := s.RetryRun(s.Context(), "failed")
+	_, err := s.RetryRun(s.Context(), &trouvev1.RetryRunRequest{RunId: "failed"})
 	s.refused(err, codes.FailedPrecondition, "SUPERSEDED")
 }
 

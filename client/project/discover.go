@@ -36,6 +36,8 @@ const (
 
 var defaultsDepths = map[string]int{"__database_config__": databaseDepth, "__schema_config__": schemaDepth}
 
+var nearlyDefaults = regexp.MustCompile(`(?i)^__(database|schema)[_-]?config_?$`)
+
 // folder is a folder to search.
 type folder struct {
 	path  string // for the operating system
@@ -124,6 +126,8 @@ func (d folder) file(name string) *file {
 	}
 	depth, isDefaults := defaultsDepths[strings.ToLower(f.stem())]
 	switch {
+	case f.format != 0 && !isDefaults && nearlyDefaults.MatchString(f.stem()):
+		f.stray = &misplacedDefaults
 	case f.format == 0, name[0] == '_' && !isDefaults:
 		return nil
 	case d.stray != nil:
@@ -140,7 +144,8 @@ func (d folder) file(name string) *file {
 	return f
 }
 
-var copySuffix = regexp.MustCompile(`(?i)( copy( \d+)?| - copy( \(\d+\))?| \(\d+\)| \(.*conflicted copy.*\)|\.(bak|backup|old|orig))$`)
+// copyMark is what file managers, sync tools and people add to the name of a copy.
+var copyMark = regexp.MustCompile(`(?i)^copy of |( copy( \d+)?| - copy( \(\d+\))?| \d| \((\d+|(\w+ )?copy( \d+)?)\)| \(.*conflicted copy.*\)|\.(bak|backup|old|orig))$`)
 
 // relate sets aside the files of one folder that belong to another of its files:
 // a query beside a Python file, and a copy beside its original.
@@ -158,7 +163,7 @@ func relate(files []*file) {
 		if owner := byName[key{stem, formatPython}]; owner != nil && f.format == formatSQL {
 			owner.companion, f.role, f.stray = true, roleStray, nil
 		} else if f.role == roleTrouve && strings.ContainsAny(stem, " .") {
-			if original := byName[key{copySuffix.ReplaceAllString(stem, ""), f.format}]; original != nil && original != f {
+			if original := byName[key{copyMark.ReplaceAllString(stem, ""), f.format}]; original != nil && original != f {
 				f.role, f.stray = roleStray, &copied
 			}
 		}

@@ -17,6 +17,7 @@ func (f *file) loadSQL(text string) {
 	f.trouve, t.Sql, t.Origin.SqlLine = t, text, 1
 	start := findFrontMatter(text)
 	if start < 0 {
+		f.refuseBareFrontMatter(text)
 		return
 	}
 	line := 1 + strings.Count(text[:start], "\n")
@@ -38,6 +39,15 @@ func (f *file) loadSQL(text string) {
 	if second := findFrontMatter(t.GetSql()); second >= 0 {
 		line := int(t.GetOrigin().GetSqlLine()) + strings.Count(t.GetSql()[:second], "\n")
 		f.Report(line, 0, "the file has front matter twice", "merge the two")
+	}
+}
+
+// refuseBareFrontMatter catches YAML between lines of dashes, as Markdown has it.
+func (f *file) refuseBareFrontMatter(text string) {
+	top := strings.TrimLeftFunc(text, unicode.IsSpace)
+	if rest, dashed := strings.CutPrefix(top, "---\n"); dashed && startsWithKey(rest) {
+		line := 1 + strings.Count(text[:len(text)-len(top)], "\n")
+		f.Report(line, 0, "front matter must be inside a comment", "open it with /*--- and close it with ---*/")
 	}
 }
 
@@ -80,7 +90,11 @@ func opensFrontMatter(text string, atTop bool) bool {
 	if atTop && dashes == 3 && strings.HasPrefix(strings.TrimLeft(rest, " \t"), "\n") {
 		return true
 	}
-	line, _, _ := strings.Cut(strings.TrimLeftFunc(rest, unicode.IsSpace), "\n")
+	return startsWithKey(rest)
+}
+
+func startsWithKey(text string) bool {
+	line, _, _ := strings.Cut(strings.TrimLeftFunc(text, unicode.IsSpace), "\n")
 	key, _, isKey := strings.Cut(line, ":")
 	return isKey && slices.Contains(frontMatterKeys, key)
 }

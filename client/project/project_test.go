@@ -135,6 +135,14 @@ func TestNoTrouveVanishesSilently(t *testing.T) {
 select 1
 -- a/s/t copy.sql --
 select 1
+-- a/s/t 2.sql --
+select 1
+-- a/s/t (another copy).sql --
+select 1
+-- a/s/Copy of t.sql --
+select 1
+-- a/s/__schema_config.yml --
+role: r
 -- a/s/deep/t.sql --
 with x as (select 1) select * from x
 -- a/shallow.py --
@@ -159,7 +167,8 @@ select 1
 	p := load(t, dir, project.Options{})
 	checkNames(t, p, "a.s.t")
 	checkDiagnostics(t, p.Warnings,
-		"a/__schema_config__.yml: *not applied", "a/s/deep/t.sql: *two folders deep", "a/s/t copy.sql: *a copy",
+		"a/__schema_config__.yml: *not applied", "a/s/Copy of t.sql: *a copy", "a/s/__schema_config.yml: *not applied",
+		"a/s/deep/t.sql: *two folders deep", "a/s/t (another copy).sql: *a copy", "a/s/t 2.sql: *a copy", "a/s/t copy.sql: *a copy",
 		"a/shallow.py: *two folders deep", "a/source.yml: *two folders deep", "deploy/k8s/app.yaml: *none of a Trouve's keys",
 		"link/s/t.sql: *links to folders", "tests/s/t.sql: *named tests", "top.sql: *two folders deep")
 }

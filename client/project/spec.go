@@ -2,6 +2,7 @@ package project
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -157,6 +158,8 @@ func (f *file) decodeRunConfig(block userfile.Field) {
 		f.decodeRunSettings(c, block, runConfigKeys)
 	case userfile.IsEmpty(block.Value):
 		f.Report(block.Line, 0, "incremental has no value", "write incremental: true, or indent update_key under it")
+	case slices.Contains(incrementalModes, strings.ToLower(block.Value.Value)):
+		f.Fail(block.Value, "incremental does not take a mode", "write incremental: true to append, or incremental: {update_key: id} to upsert")
 	case block.Value.Kind != yaml.ScalarNode || f.Bool(block):
 		c.RunMode, c.IncrementalMode = trouvev1.RunMode_RUN_MODE_INCREMENTAL, trouvev1.IncrementalMode_INCREMENTAL_MODE_APPEND
 		if block.Value.Kind != yaml.ScalarNode {
@@ -183,16 +186,25 @@ func (f *file) decodeRunSettings(c *trouvev1.RunConfig, block userfile.Field, ke
 		case "upsert_config":
 			c.UpsertConfig = f.decodeUpsertConfig(field)
 		case "update_key":
-			// In the short form, an empty key would quietly mean an APPEND.
-			if c.UpdateKey = f.Text(field); c.GetUpdateKey() == "" && block.Key == "incremental" && field.Value.Kind == yaml.ScalarNode {
-				f.Report(field.Line, 0, "update_key is empty", "name a column, or remove the key to append")
-			}
+			c.UpdateKey = f.decodeUpdateKey(block, field)
 		case "auto_rebuild":
 			c.AutoRebuild = f.Bool(field)
 		case "null_safe_keys":
 			c.NullSafeKeys = f.Bool(field)
 		}
 	}
+}
+
+func (f *file) decodeUpdateKey(block, field userfile.Field) string {
+	if field.Value.Kind != yaml.ScalarNode {
+		f.Fail(field.Value, "update_key takes one column", "for a key of several, use run_config with primary_key_columns")
+		return ""
+	}
+	key := f.Text(field)
+	if key == "" && block.Key == "incremental" { // where it would quietly mean an APPEND
+		f.Report(field.Line, 0, "update_key is empty", "name a column, or remove the key to append")
+	}
+	return key
 }
 
 func (f *file) decodeUpsertConfig(block userfile.Field) *trouvev1.UpsertConfig {

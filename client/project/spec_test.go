@@ -110,6 +110,24 @@ func TestOrigin(t *testing.T) {
 			{key: "run_config" value: 5}, {key: "run_config.auto_rebuild" value: 6}]}`)
 }
 
+func TestNearMissesOfTheShortForm(t *testing.T) {
+	checkMistakes(t, write(t, `
+-- a/s/bare.sql --
+
+---
+incremental: true
+---
+select 1
+-- a/s/keys.sql --
+/*--- incremental: {update_key: [a, b]} ---*/ select 1
+-- a/s/mode.sql --
+/*--- incremental: Upsert ---*/ select 1
+`),
+		"a/s/bare.sql:2: front matter must be inside a comment",
+		"a/s/keys.sql:1:*primary_key_columns",
+		"a/s/mode.sql:1:*incremental does not take a mode")
+}
+
 func TestEveryMistakeInOneError(t *testing.T) {
 	checkMistakes(t, write(t, `
 -- a/s/a.sql --

@@ -164,7 +164,7 @@ func testAnyExecutor(t *testing.T, s harness.Services) {
 	if run := r.summary(t); run.GetState() != trouvev1.RunState_RUN_STATE_CANCELLED || run.GetSteps().GetSucceeded() != 3*stepsEach {
 		t.Fatalf("the run is %v, want it cancelled with the committed loads done", run)
 	}
-	retried, err := connect(t, r.Executors[2]).RetryRun(ctx, r.id)
+	retried, err := connect(t, r.Executors[2]).RetryRun(ctx, &trouvev1.RetryRunRequest{RunId: r.id})
 	if err != nil {
 		t.Fatal(err)
 	}

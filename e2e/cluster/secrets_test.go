@@ -88,7 +88,7 @@ func testSecrets(t *testing.T, s harness.Services) {
 
 	s.Postgres.Stop(t)
 	for _, token := range []string{wrongToken, bearerToken} {
-		_, err := client.NewExecutor(harness.Dial(t, client.Options{Token: token}, process)).RetryRun(ctx, runID)
+		_, err := client.NewExecutor(harness.Dial(t, client.Options{Token: token}, process)).RetryRun(ctx, &trouvev1.RetryRunRequest{RunId: runID})
 		if err == nil {
 			t.Fatal("RetryRun succeeded without a store")
 		}

@@ -31,35 +31,47 @@ func newWatch(a *app) *cobra.Command {
 	return cmd
 }
 
+// retrying holds the flags of retry.
+type retrying struct {
+	following
+	pacing
+}
+
 func newRetry(a *app) *cobra.Command {
-	var format following
+	var flags retrying
 	cmd := &cobra.Command{
 		Use:   "retry ID",
 		Short: "Finish a failed, cancelled or interrupted run",
 		Long: `Run the steps of a run that did not succeed, from its stored plan. Steps that
 succeeded stay done and no load is applied twice. Changes to the project's
 files are not picked up: for those, start a new run.`,
-		Example: `  trouve retry nightly-2025-06-01`,
-		Args:    arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, args []string) error { return a.retry(cmd.Context(), args[0], format) },
+		Example: `  trouve retry nightly-2025-06-01
+  trouve retry nightly-2025-06-01 --timeout 4h`,
+		Args: arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.retry(cmd.Context(), args[0], flags) },
 	}
-	format.addFormat(a, cmd)
+	flags.addFormat(a, cmd)
+	flags.addPace(cmd, "the run's", "the run's")
 	return cmd
 }
 
-func (a *app) retry(ctx context.Context, runID string, format following) error {
+func (a *app) retry(ctx context.Context, runID string, flags retrying) error {
+	threads, timeout, err := flags.pace()
+	if err != nil {
+		return err
+	}
 	executor, plan, err := a.findRun(ctx, runID)
 	if err != nil {
 		return err
 	}
-	retried, err := executor.RetryRun(context.WithoutCancel(ctx), runID)
+	retried, err := executor.RetryRun(context.WithoutCancel(ctx), &trouvev1.RetryRunRequest{RunId: runID, Threads: threads, Timeout: timeout})
 	if err != nil {
 		return err
 	}
 	if retried.GetRun().GetState() == trouvev1.RunState_RUN_STATE_SUCCEEDED {
 		a.log.Infof("Run %s has succeeded, so there is nothing to retry.", runID)
 	}
-	return a.follow(ctx, plan, retried.GetAfterSequence(), format, cancelOnInterrupt)
+	return a.follow(ctx, plan, retried.GetAfterSequence(), flags.following, cancelOnInterrupt)
 }
 
 func newCancel(a *app) *cobra.Command {

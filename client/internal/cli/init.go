@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -41,9 +42,16 @@ func (a *app) initProject(output string) error {
 	if err := a.refuseDiversion(); err != nil {
 		return err
 	}
+	before, _ := envfile.Find("", a.project) // an unreadable one is no reason to stop
 	result, err := scaffold.Write(a.project)
 	if err != nil {
 		return err
+	}
+	if after, _ := envfile.Find("", a.project); before != "" && after != before {
+		a.log.Infof("This project now takes its environments from %s, and not from %s.", after, before)
+	}
+	if slices.Contains(result.Kept, ".gitignore") {
+		a.log.Infof("Add _clairtifacts/ to your .gitignore, if it is not there.")
 	}
 	if output == "json" {
 		return a.out.JSON(result)

@@ -20,9 +20,8 @@ import (
 type running struct {
 	planning
 	following
+	pacing
 	planFile string
-	threads  int32
-	timeout  time.Duration
 	labels   pairs
 	retry    bool
 }
@@ -30,11 +29,34 @@ type running struct {
 func (r *running) add(a *app, cmd *cobra.Command) {
 	r.addAll(a, cmd)
 	r.addFormat(a, cmd)
-	cmd.Flags().Int32Var(&r.threads, "threads", 0, "the `number` of steps in flight at most (default the environment's, or 8)")
-	cmd.Flags().DurationVar(&r.timeout, "timeout", 0, "stop and fail the run after this long, such as 90s or 2h")
+	r.addPace(cmd, "the environment's, or 8", "no limit")
 	cmd.Flags().Var(&r.labels, "label", "a label for the run's history and query tags (repeatable)")
 	cmd.Args = arguments(0, 0)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.run(cmd.Context(), r) }
+}
+
+// pacing holds the flags of a command that starts an attempt of a run.
+type pacing struct {
+	threads int32
+	timeout time.Duration
+}
+
+func (p *pacing) addPace(cmd *cobra.Command, defaultThreads, defaultTimeout string) {
+	cmd.Flags().Int32Var(&p.threads, "threads", 0, "the `number` of steps in flight at most (default "+defaultThreads+")")
+	cmd.Flags().DurationVar(&p.timeout, "timeout", 0, "stop and fail the run after this long, such as 90s or 2h (default "+defaultTimeout+")")
+}
+
+// pace returns the flags as a request has them.
+func (p *pacing) pace() (threads int32, timeout *durationpb.Duration, err error) {
+	switch {
+	case p.threads < 0 || p.threads > limits.Threads:
+		return 0, nil, fmt.Errorf("--threads must be from 1 to %d", limits.Threads)
+	case p.timeout < 0:
+		return 0, nil, errors.New("--timeout cannot be negative")
+	case p.timeout > 0:
+		timeout = durationpb.New(p.timeout)
+	}
+	return p.threads, timeout, nil
 }
 
 func newRun(a *app) *cobra.Command {
@@ -83,11 +105,9 @@ func newTest(a *app) *cobra.Command {
 }
 
 func (a *app) run(ctx context.Context, flags *running) error {
-	if flags.threads < 0 || flags.threads > limits.Threads {
-		return fmt.Errorf("--threads must be from 1 to %d", limits.Threads)
-	}
-	if flags.timeout < 0 {
-		return errors.New("--timeout cannot be negative")
+	threads, timeout, err := flags.pace()
+	if err != nil {
+		return err
 	}
 	plan, err := a.planToRun(ctx, flags)
 	if err != nil {
@@ -97,10 +117,7 @@ func (a *app) run(ctx context.Context, flags *running) error {
 	if err != nil {
 		return err
 	}
-	request := &trouvev1.ExecuteRequest{Plan: plan, Threads: flags.threads, Labels: flags.labels, Retry: flags.retry}
-	if flags.timeout > 0 {
-		request.Timeout = durationpb.New(flags.timeout)
-	}
+	request := &trouvev1.ExecuteRequest{Plan: plan, Threads: threads, Timeout: timeout, Labels: flags.labels, Retry: flags.retry}
 	if err := ctx.Err(); err != nil {
 		return err
 	}

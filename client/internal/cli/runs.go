@@ -119,6 +119,8 @@ func list[T any](a *app, flags listing, items iter.Seq2[T, error], table func([]
 		shown = append(shown, item)
 	}
 	switch {
+	case len(shown) == 0 && flags.trouve != "":
+		a.log.Infof("No run has a step for %s. That takes the whole logical name, with no glob.", flags.trouve)
 	case len(shown) == 0:
 		a.log.Infof("No runs found.")
 	case flags.output == "text":

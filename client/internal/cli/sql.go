@@ -22,7 +22,7 @@ func newSQL(a *app) *cobra.Command {
 		Short: "Run SQL in the environment",
 		Long: `Run statements on one session, in order, until one fails. They come from the
 argument, from --file or from standard input. Names are not routed, and no
-service is involved.
+service is involved. A transaction that is left open is rolled back.
 
 --output json prints each result as an object on a line. --output csv prints
 the last result, with a header and NULL as an empty cell; text that a
@@ -99,7 +99,20 @@ func (a *app) sql(ctx context.Context, name, script, output string) error {
 		}
 		_ = a.out.Flush() // the error is kept, and reported when the script has ended
 	}
-	return nil
+	return refuseOpenTransaction(ctx, session, name)
+}
+
+// refuseOpenTransaction rolls back what a script has left uncommitted. Snowflake
+// would keep the transaction, and its locks, for hours after the logout.
+func refuseOpenTransaction(ctx context.Context, session *snowflake.Session, name string) error {
+	result, err := session.Query(ctx, "SELECT CURRENT_TRANSACTION() AS id")
+	if err != nil || result.Text(0, "ID") == "" {
+		return err
+	}
+	if _, err := session.Query(ctx, "ROLLBACK"); err != nil {
+		return err
+	}
+	return fmt.Errorf("%s: it ends inside a transaction, which is rolled back; end it with COMMIT", name)
 }
 
 // directEnvironment returns the environment of a command that logs in itself.

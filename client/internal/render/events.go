@@ -103,6 +103,7 @@ func (g *Progress) testFailed(step *trouvev1.StepRun, test *trouvev1.TestResult)
 
 func (g *Progress) failure(step *trouvev1.StepRun, failure *trouvev1.Failure) {
 	g.p.block(margin, failure.GetMessage())
+	g.excerpt(failure)
 	g.p.Linef("%s%s", margin, g.p.paint(faint, codes(failure)))
 	for _, link := range step.GetQueryUrls() {
 		if id := failure.GetQueryId(); id != "" && strings.Contains(link, id) {
@@ -143,11 +144,7 @@ func (g *Progress) notice(notice *trouvev1.Notice) {
 func (g *Progress) statement(result *trouvev1.StatementResult) {
 	g.p.Linef("%s%s  %s", g.p.paint(faint, word(result.GetKind())).padded(len(margin)), result.GetTrouve(),
 		g.p.paint(faint, duration(result.GetDuration().AsDuration())+", query "+result.GetQueryId()))
-	sql := result.GetSql()
-	if planned := g.steps[result.GetTrouve()].GetStatements(); sql == "" && result.Index != nil && int(result.GetIndex()) < len(planned) {
-		sql = planned[result.GetIndex()].GetSql()
-	}
-	g.p.block(margin, sql)
+	g.p.block(margin, g.sqlOf(result))
 }
 
 func (g *Progress) runStarted(run *trouvev1.Run) {

@@ -28,7 +28,8 @@ type Progress struct {
 	done, total int32
 	inFlight    []flight
 	failed      []string
-	drawn       int // lines of the live display that are on the screen
+	refused     map[string]*trouvev1.StatementResult // by query id
+	drawn       int                                  // lines of the live display that are on the screen
 }
 
 type flight struct {
@@ -39,7 +40,7 @@ type flight struct {
 // NewProgress returns a Progress for a run of plan. If verbose, it prints every
 // statement too.
 func NewProgress(p *Printer, plan *trouvev1.Plan, verbose bool) *Progress {
-	g := &Progress{p: p, verbose: verbose, steps: map[string]*trouvev1.Step{}}
+	g := &Progress{p: p, verbose: verbose, steps: map[string]*trouvev1.Step{}, refused: map[string]*trouvev1.StatementResult{}}
 	for _, step := range plan.GetSteps() {
 		g.steps[step.GetTrouve()] = step
 		g.nameWidth = max(g.nameWidth, min(plain(routed(step.GetTrouve(), step.GetTarget())).width(), widestColumn))
@@ -62,6 +63,9 @@ func (g *Progress) Event(event *trouvev1.Event) {
 			g.show(func() { g.stepLine("started", detail.StepStarted, "") })
 		}
 	case *trouvev1.Event_StatementFinished:
+		if id := detail.StatementFinished.GetError().GetQueryId(); id != "" {
+			g.refused[id] = detail.StatementFinished
+		}
 		if g.verbose {
 			g.show(func() { g.statement(detail.StatementFinished) })
 		}

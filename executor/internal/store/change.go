@@ -91,9 +91,9 @@ func (s *Store) changeIn(q *querier, runID string, do func(*change) error) error
 	switch {
 	case c.State != before.State || c.cancelled != before.cancelled || c.Number != before.Number:
 		return c.exec(`UPDATE runs SET state = $2, attempt = $3, attempt_after = $4, last_sequence = $5, deadline = $6,
-			cancelled = $7, owner = $8, resumable = $9, end_time = $10, failure = $11 WHERE run_id = $1`,
+			cancelled = $7, owner = $8, resumable = $9, end_time = $10, failure = $11, threads = $12, timeout = $13 WHERE run_id = $1`,
 			c.RunID, c.State, c.Number, c.AttemptAfter, c.LastSequence, c.deadline,
-			c.cancelled, c.owner, c.resumable, c.endTime, c.failure)
+			c.cancelled, c.owner, c.resumable, c.endTime, c.failure, c.Threads, c.timeout)
 	case c.LastSequence != before.LastSequence:
 		return c.exec("UPDATE runs SET last_sequence = $2 WHERE run_id = $1", c.RunID, c.LastSequence)
 	default:

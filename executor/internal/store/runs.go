@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,12 +14,17 @@ import (
 
 // NewRun is a run to be stored.
 type NewRun struct {
-	Plan    *trouvev1.Plan
-	Keys    []StepKeys // one for each step of the plan
+	Pace
+	Plan   *trouvev1.Plan
+	Keys   []StepKeys // one for each step of the plan
+	Labels map[string]string
+	Trace  string
+}
+
+// Pace is how many steps an attempt may have in flight, and how long it may take.
+type Pace struct {
 	Threads int
 	Timeout time.Duration
-	Labels  map[string]string
-	Trace   string
 }
 
 // StepKeys are the forms in which a step's names are compared.
@@ -123,7 +129,8 @@ func (e *SupersededError) Error() string {
 }
 
 // Reopen starts a new attempt of a run that has neither succeeded nor is running.
-func (s *Store) Reopen(ctx context.Context, runID string) error {
+// Where the pace has a zero, the run keeps what it had.
+func (s *Store) Reopen(ctx context.Context, runID string, pace Pace) error {
 	if err := s.noticeDeaths(ctx); err != nil {
 		return err
 	}
@@ -131,18 +138,20 @@ func (s *Store) Reopen(ctx context.Context, runID string) error {
 		if c.Running() || c.State == trouvev1.RunState_RUN_STATE_SUCCEEDED {
 			return nil
 		}
-		later, err := first(c.querier, func(e *SupersededError) []any { return []any{&e.Trouve, &e.RunID} },
-			`SELECT mine.trouve, later.run_id FROM steps mine
+		var owed trouvev1.StepRun
+		later, err := first(c.querier, func(runID *string) []any { return []any{wire{&owed}, runID} },
+			`SELECT mine.record, later.run_id FROM steps mine
 			JOIN steps later ON later.target = mine.target AND later.run_time > mine.run_time AND later.wrote
 			WHERE mine.run_id = $1 AND mine.writes LIMIT 1`, runID)
 		if err == nil {
-			return &later
+			return &SupersededError{Trouve: owed.GetTrouve(), RunID: later}
 		} else if !errors.Is(err, ErrNotFound) {
 			return err
 		}
 		if err := c.resetSteps(); err != nil {
 			return err
 		}
+		c.Threads, c.timeout = cmp.Or(pace.Threads, c.Threads), cmp.Or(pace.Timeout.Microseconds(), c.timeout)
 		return s.beginAttempt(c)
 	})
 }

@@ -91,7 +91,7 @@ func (f *fixture) is(err, want error) {
 }
 
 func newRun(id string, targets ...string) NewRun {
-	run := NewRun{Plan: &trouvev1.Plan{RunId: id, Environment: "dev"}, Threads: 2}
+	run := NewRun{Plan: &trouvev1.Plan{RunId: id, Environment: "dev"}, Pace: Pace{Threads: 2}}
 	for _, target := range targets {
 		run.Plan.Steps = append(run.Plan.Steps, &trouvev1.Step{Trouve: target, Statements: []*trouvev1.Statement{{}}})
 		run.Keys = append(run.Keys, StepKeys{Trouve: target, Target: target})
@@ -215,8 +215,8 @@ func failureAndRetry(f *fixture) {
 	f.conclude(a, trouvev1.RunState_RUN_STATE_FAILED)
 	f.equal("steps", f.states("r"), "SUCCEEDED FAILED SKIPPED")
 
-	f.ok(f.two.Reopen(f.Context(), "r"))
-	f.ok(f.two.Reopen(f.Context(), "r"))
+	f.ok(f.two.Reopen(f.Context(), "r", Pace{}))
+	f.ok(f.two.Reopen(f.Context(), "r", Pace{}))
 	f.equal("steps", f.states("r"), "SUCCEEDED PENDING PENDING")
 	_, err = f.one.Acquire(f.Context(), a, 1)
 	f.is(err, ErrAttemptOver)
@@ -240,11 +240,11 @@ func laterWriteSupersedes(f *fixture) {
 
 	later := f.create(newRun("later", "done", "owed"))
 	f.finish(f.acquire(later, 0), succeeded)
-	f.ok(f.one.Reopen(f.Context(), "old")) // which has no more to do with that target
+	f.ok(f.one.Reopen(f.Context(), "old", Pace{})) // which has no more to do with that target
 	f.ok(f.one.Cancel(f.Context(), "old"))
 
 	f.finish(f.acquire(later, 1), succeeded)
-	refusal, _ := errors.AsType[*SupersededError](f.one.Reopen(f.Context(), "old"))
+	refusal, _ := errors.AsType[*SupersededError](f.one.Reopen(f.Context(), "old", Pace{}))
 	f.equal("the refusal", refusal, &SupersededError{Trouve: "owed", RunID: "later"})
 }
 

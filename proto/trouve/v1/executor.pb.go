@@ -34,8 +34,9 @@ type ExecuteRequest struct {
 	// Text that reaches Snowflake's query tag and `ListRuns`: at most 16 labels
 	// and 1000 bytes.
 	Labels map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// If the run exists and did not succeed, retry it as `RetryRun` does. The
-	// retry of an orchestrator's task wants this.
+	// If the run exists and did not succeed, retry it as `RetryRun` does, with this
+	// request's `threads` and `timeout`. The retry of an orchestrator's task wants
+	// this. A request that only joins a run changes none of its settings.
 	Retry         bool `protobuf:"varint,5,opt,name=retry,proto3" json:"retry,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -903,7 +904,11 @@ func (x *CancelRunResponse) GetRun() *Run {
 type RetryRunRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
-	RunId         string `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	RunId string `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	// As in `ExecuteRequest`, from the new attempt on. If 0, the run keeps its own.
+	Threads int32 `protobuf:"varint,2,opt,name=threads,proto3" json:"threads,omitempty"`
+	// As in `ExecuteRequest`, from the new attempt on. If absent, the run keeps its own.
+	Timeout       *durationpb.Duration `protobuf:"bytes,3,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -943,6 +948,20 @@ func (x *RetryRunRequest) GetRunId() string {
 		return x.RunId
 	}
 	return ""
+}
+
+func (x *RetryRunRequest) GetThreads() int32 {
+	if x != nil {
+		return x.Threads
+	}
+	return 0
+}
+
+func (x *RetryRunRequest) GetTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.Timeout
+	}
+	return nil
 }
 
 // The output of `RetryRun`.
@@ -1445,9 +1464,11 @@ const file_trouve_v1_executor_proto_rawDesc = "" +
 	"\x10CancelRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\"5\n" +
 	"\x11CancelRunResponse\x12 \n" +
-	"\x03run\x18\x01 \x01(\v2\x0e.trouve.v1.RunR\x03run\"(\n" +
+	"\x03run\x18\x01 \x01(\v2\x0e.trouve.v1.RunR\x03run\"w\n" +
 	"\x0fRetryRunRequest\x12\x15\n" +
-	"\x06run_id\x18\x01 \x01(\tR\x05runId\"[\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x18\n" +
+	"\athreads\x18\x02 \x01(\x05R\athreads\x123\n" +
+	"\atimeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"[\n" +
 	"\x10RetryRunResponse\x12 \n" +
 	"\x03run\x18\x01 \x01(\v2\x0e.trouve.v1.RunR\x03run\x12%\n" +
 	"\x0eafter_sequence\x18\x02 \x01(\x03R\rafterSequence\"\x85\x01\n" +
@@ -1547,37 +1568,38 @@ var file_trouve_v1_executor_proto_depIdxs = []int32{
 	29, // 9: trouve.v1.ListRunsResponse.runs:type_name -> trouve.v1.Run
 	30, // 10: trouve.v1.ListStepRunsResponse.step_runs:type_name -> trouve.v1.StepRun
 	29, // 11: trouve.v1.CancelRunResponse.run:type_name -> trouve.v1.Run
-	29, // 12: trouve.v1.RetryRunResponse.run:type_name -> trouve.v1.Run
-	26, // 13: trouve.v1.PreviewRequest.plan:type_name -> trouve.v1.Plan
-	19, // 14: trouve.v1.PreviewResponse.columns:type_name -> trouve.v1.ResultColumn
-	20, // 15: trouve.v1.PreviewResponse.rows:type_name -> trouve.v1.ResultRow
-	21, // 16: trouve.v1.ResultRow.cells:type_name -> trouve.v1.ResultCell
-	31, // 17: trouve.v1.GetEnvironmentResponse.environment:type_name -> trouve.v1.Environment
-	0,  // 18: trouve.v1.ExecutorService.Execute:input_type -> trouve.v1.ExecuteRequest
-	3,  // 19: trouve.v1.ExecutorService.WatchRun:input_type -> trouve.v1.WatchRunRequest
-	5,  // 20: trouve.v1.ExecutorService.GetRun:input_type -> trouve.v1.GetRunRequest
-	7,  // 21: trouve.v1.ExecutorService.GetRunPlan:input_type -> trouve.v1.GetRunPlanRequest
-	9,  // 22: trouve.v1.ExecutorService.ListRuns:input_type -> trouve.v1.ListRunsRequest
-	11, // 23: trouve.v1.ExecutorService.ListStepRuns:input_type -> trouve.v1.ListStepRunsRequest
-	13, // 24: trouve.v1.ExecutorService.CancelRun:input_type -> trouve.v1.CancelRunRequest
-	15, // 25: trouve.v1.ExecutorService.RetryRun:input_type -> trouve.v1.RetryRunRequest
-	17, // 26: trouve.v1.ExecutorService.Preview:input_type -> trouve.v1.PreviewRequest
-	22, // 27: trouve.v1.ExecutorService.GetEnvironment:input_type -> trouve.v1.GetEnvironmentRequest
-	1,  // 28: trouve.v1.ExecutorService.Execute:output_type -> trouve.v1.ExecuteResponse
-	4,  // 29: trouve.v1.ExecutorService.WatchRun:output_type -> trouve.v1.WatchRunResponse
-	6,  // 30: trouve.v1.ExecutorService.GetRun:output_type -> trouve.v1.GetRunResponse
-	8,  // 31: trouve.v1.ExecutorService.GetRunPlan:output_type -> trouve.v1.GetRunPlanResponse
-	10, // 32: trouve.v1.ExecutorService.ListRuns:output_type -> trouve.v1.ListRunsResponse
-	12, // 33: trouve.v1.ExecutorService.ListStepRuns:output_type -> trouve.v1.ListStepRunsResponse
-	14, // 34: trouve.v1.ExecutorService.CancelRun:output_type -> trouve.v1.CancelRunResponse
-	16, // 35: trouve.v1.ExecutorService.RetryRun:output_type -> trouve.v1.RetryRunResponse
-	18, // 36: trouve.v1.ExecutorService.Preview:output_type -> trouve.v1.PreviewResponse
-	23, // 37: trouve.v1.ExecutorService.GetEnvironment:output_type -> trouve.v1.GetEnvironmentResponse
-	28, // [28:38] is the sub-list for method output_type
-	18, // [18:28] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	27, // 12: trouve.v1.RetryRunRequest.timeout:type_name -> google.protobuf.Duration
+	29, // 13: trouve.v1.RetryRunResponse.run:type_name -> trouve.v1.Run
+	26, // 14: trouve.v1.PreviewRequest.plan:type_name -> trouve.v1.Plan
+	19, // 15: trouve.v1.PreviewResponse.columns:type_name -> trouve.v1.ResultColumn
+	20, // 16: trouve.v1.PreviewResponse.rows:type_name -> trouve.v1.ResultRow
+	21, // 17: trouve.v1.ResultRow.cells:type_name -> trouve.v1.ResultCell
+	31, // 18: trouve.v1.GetEnvironmentResponse.environment:type_name -> trouve.v1.Environment
+	0,  // 19: trouve.v1.ExecutorService.Execute:input_type -> trouve.v1.ExecuteRequest
+	3,  // 20: trouve.v1.ExecutorService.WatchRun:input_type -> trouve.v1.WatchRunRequest
+	5,  // 21: trouve.v1.ExecutorService.GetRun:input_type -> trouve.v1.GetRunRequest
+	7,  // 22: trouve.v1.ExecutorService.GetRunPlan:input_type -> trouve.v1.GetRunPlanRequest
+	9,  // 23: trouve.v1.ExecutorService.ListRuns:input_type -> trouve.v1.ListRunsRequest
+	11, // 24: trouve.v1.ExecutorService.ListStepRuns:input_type -> trouve.v1.ListStepRunsRequest
+	13, // 25: trouve.v1.ExecutorService.CancelRun:input_type -> trouve.v1.CancelRunRequest
+	15, // 26: trouve.v1.ExecutorService.RetryRun:input_type -> trouve.v1.RetryRunRequest
+	17, // 27: trouve.v1.ExecutorService.Preview:input_type -> trouve.v1.PreviewRequest
+	22, // 28: trouve.v1.ExecutorService.GetEnvironment:input_type -> trouve.v1.GetEnvironmentRequest
+	1,  // 29: trouve.v1.ExecutorService.Execute:output_type -> trouve.v1.ExecuteResponse
+	4,  // 30: trouve.v1.ExecutorService.WatchRun:output_type -> trouve.v1.WatchRunResponse
+	6,  // 31: trouve.v1.ExecutorService.GetRun:output_type -> trouve.v1.GetRunResponse
+	8,  // 32: trouve.v1.ExecutorService.GetRunPlan:output_type -> trouve.v1.GetRunPlanResponse
+	10, // 33: trouve.v1.ExecutorService.ListRuns:output_type -> trouve.v1.ListRunsResponse
+	12, // 34: trouve.v1.ExecutorService.ListStepRuns:output_type -> trouve.v1.ListStepRunsResponse
+	14, // 35: trouve.v1.ExecutorService.CancelRun:output_type -> trouve.v1.CancelRunResponse
+	16, // 36: trouve.v1.ExecutorService.RetryRun:output_type -> trouve.v1.RetryRunResponse
+	18, // 37: trouve.v1.ExecutorService.Preview:output_type -> trouve.v1.PreviewResponse
+	23, // 38: trouve.v1.ExecutorService.GetEnvironment:output_type -> trouve.v1.GetEnvironmentResponse
+	29, // [29:39] is the sub-list for method output_type
+	19, // [19:29] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_trouve_v1_executor_proto_init() }
