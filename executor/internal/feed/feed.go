@@ -19,9 +19,11 @@ const (
 	// pollInterval is how soon the writes of other processes are seen.
 	pollInterval = 100 * time.Millisecond
 	// gatherInterval is the least time between two reads, so that the events of
-	// a busy run travel in batches.
-	gatherInterval = 40 * time.Millisecond
-	batchSize      = 500
+	// a busy run travel in batches. A batch costs a write to each watcher, so each
+	// adds gatherPerWatcher, which bounds the CPU that watching takes from the run.
+	gatherInterval   = 40 * time.Millisecond
+	gatherPerWatcher = 500 * time.Microsecond
+	batchSize        = 500
 	// tailSize is how many of a run's newest events are kept in memory.
 	tailSize = 4 * batchSize
 )
@@ -115,11 +117,11 @@ func (h *Hub) join(s *store.Store, run store.Head) (t *tail, leave func()) {
 		t = newTail(s, run)
 		h.tails[run.RunID] = t
 	}
-	t.watchers++
+	t.watchers.Add(1)
 	return t, func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if t.watchers--; t.watchers == 0 {
+		if t.watchers.Add(-1) == 0 {
 			t.stop()
 			delete(h.tails, run.RunID)
 		}

@@ -15,7 +15,7 @@ type tail struct {
 	latest   atomic.Pointer[view]
 	wake     chan struct{}
 	stop     context.CancelFunc
-	watchers int // guarded by Hub.mu
+	watchers atomic.Int32 // changed under Hub.mu
 }
 
 // view is the end of a run's events at one moment. It never changes.
@@ -39,7 +39,7 @@ func newTail(s *store.Store, run store.Head) *tail {
 				return
 			}
 			t.refresh(ctx, s, run.RunID)
-			time.Sleep(gatherInterval)
+			time.Sleep(gatherInterval + time.Duration(t.watchers.Load())*gatherPerWatcher)
 		}
 	}()
 	return t
