@@ -31,7 +31,7 @@ func runOverhead(t testing.TB) []figure {
 }
 
 func clusterGain(t testing.TB) []figure {
-	const steps, threads = 60, 12
+	const steps, threads = 120, 12
 	postgres, temporal := testserver.StartPostgres(t), testserver.StartTemporal(t)
 	s := newStage(t, workload.Flat(steps), 250*time.Millisecond)
 	throughput := func(size int) func() float64 {
