@@ -396,6 +396,27 @@ func TestPythonCacheIsNeverStale(t *testing.T) {
 	check("select 2")
 }
 
+// A project of this size is compiled by several processes.
+func TestLargePythonProject(t *testing.T) {
+	const size = 1200
+	dir := writePython(t, "-- a/s/broken.py --\nimport clair\ntrouve = clair.Trouve(\n")
+	for i := range size {
+		writeFile(t, dir, fmt.Sprintf("a/s/t%04d.py", i), fmt.Sprintf("import clair\ntrouve = clair.Trouve(sql='select %d')", i))
+	}
+	checkMistakes(t, dir, "a/s/broken.py:2*")
+
+	writeFile(t, dir, "a/s/broken.py", "")
+	trouves := load(t, dir, project.Options{}).Trouves
+	if len(trouves) != size {
+		t.Fatalf("loaded %d Trouves, want %d", len(trouves), size)
+	}
+	for i, trouve := range trouves {
+		if want := fmt.Sprint("select ", i); trouve.GetSql() != want {
+			t.Fatalf("%s has the SQL %q, want %q", trouve.GetName(), trouve.GetSql(), want)
+		}
+	}
+}
+
 func TestUnusablePython(t *testing.T) {
 	dir := writePython(t, "-- a/s/t.py --\nimport clair, os\nos._exit(3)\n")
 	checkMistakes(t, dir, "*ended before it had loaded the project (exit status 3)")

@@ -98,7 +98,7 @@ class Importer:
             return spec
         if name not in self._files:
             return None
-        origin = self._root + os.sep + self._files[name].path.replace("/", os.sep)
+        origin = self._files[name].within(self._root)
         spec = ModuleSpec(name, _Loader(name, origin, self), origin=origin)
         spec.has_location = True
         return spec

@@ -28,6 +28,7 @@ def main(request_path: str, reply_path: str) -> None:
     clair.env = _environment(request["environment"]) if request["environment"] else None
 
     root, cache = request["root"], Cache(request["cache"])
+    cache.compile_ahead([file.within(root) for file in files if file.spec is None])
     results = _evaluate(root, files, cache, "full_refresh")
     failed = any(finding.kind == "mistake" for findings in results for finding in findings)
     if _state.current.run_mode_readers and not failed:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -17,6 +18,10 @@ class File(NamedTuple):
     """The logical name of its Trouve, or "" for a config file."""
     spec: Json | None
     """For a SQL or YAML file, its trouve.v1.Trouve."""
+
+    def within(self, root: str) -> str:
+        """Return the path for the operating system."""
+        return root + os.sep + self.path.replace("/", os.sep)
 
 
 class Finding(NamedTuple):
