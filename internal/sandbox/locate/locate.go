@@ -21,8 +21,8 @@ const Pattern = "GET /sandbox/{key}"
 // ErrNotRunning is wrapped by the error for a folder that no server has open.
 var ErrNotRunning = errors.New("no sandbox is running")
 
-// client asks without a proxy, and keeps no connection.
-var client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: 10 * time.Second}
+// client asks without a proxy. Each step's login asks, so it keeps its connection a while.
+var client = &http.Client{Transport: &http.Transport{IdleConnTimeout: time.Second}, Timeout: 10 * time.Second}
 
 func file(dir string) string { return filepath.Join(dir, "address") }
 
