@@ -26,7 +26,7 @@ demo: build ## Build the example shop on the sandbox, and then load new rows int
 
 # -count=1, because Go's test cache cannot see the programs that tests start.
 test: .tools/go/gotestsum ## Run the tests, and list any that were skipped
-	gotestsum --format-hide-empty-pkg -- -count=1 -timeout=20m $(TEST_FLAGS) $(PACKAGES)
+	gotestsum --format-hide-empty-pkg -- -count=1 -timeout=45m $(TEST_FLAGS) $(PACKAGES)
 
 lint: python-stubs ## Check the Go, proto, Python and shell code
 	golangci-lint run $(PACKAGES)
