@@ -25,7 +25,6 @@ class Cache:
     def __init__(self, folder: str) -> None:
         self._path = folder and os.path.join(folder, f"{sys.implementation.cache_tag}.bytecode")
         self._stored: dict[bytes, CodeType] = {}
-        self._ahead: dict[bytes, CodeType] = {}
         self._used: dict[bytes, CodeType] = {}
         with contextlib.suppress(OSError, EOFError, ValueError, TypeError), open(self._path, "rb") as stream:
             self._stored = dict(marshal.loads(stream.read()))
@@ -44,12 +43,12 @@ class Cache:
                 with open(pipe, "rb") as stream:
                     codes = stream.read()
                 os.waitpid(pid, 0)
-                self._ahead.update(marshal.loads(codes))
+                self._used.update(marshal.loads(codes))
 
     def compile(self, path: str, data: bytes) -> CodeType:
         """Return the code of the file at path, whose content is data."""
         key = _key(path, data)
-        code = self._stored.get(key) or self._ahead.get(key) or self._used.get(key) or _compile(path, data)
+        code = self._stored.get(key) or self._used.get(key) or _compile(path, data)
         self._used[key] = code
         return code
 
