@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"unicode"
@@ -53,6 +54,7 @@ func Build(ctx context.Context, req *trouvev1.PlanRequest, runID string) (*trouv
 	maps.Copy(b.vars, env.GetVars())
 	maps.Copy(b.vars, req.GetVars())
 	b.checkRequest()
+	defer b.dropOversized()
 
 	if err := parallel.For(ctx, len(b.drafts), b.draft); err != nil {
 		return nil, err
@@ -90,6 +92,15 @@ func (b *builder) finish(plan *trouvev1.Plan) (*trouvev1.Plan, error) {
 
 // spend counts bytes of the plan, and reports whether it still fits a message.
 func (b *builder) spend(bytes int) bool { return b.size.Add(int64(bytes)) <= limits.MessageBytes }
+
+// dropOversized frees the drafts of a plan that was too large to send. The
+// collector has paced itself by them, and would let the heap double first.
+func (b *builder) dropOversized() {
+	if !b.spend(0) {
+		b.drafts = nil
+		runtime.GC()
+	}
+}
 
 func (b *builder) testsOnly() bool {
 	return b.req.GetTestPolicy() == trouvev1.TestPolicy_TEST_POLICY_ONLY
