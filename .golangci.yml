@@ -52,12 +52,12 @@ linters:
             - $all
             - "!${base-path}/client/cmd/**"
             - "!${base-path}/client/internal/**"
-            - "!${base-path}/internal/sandbox/**"
+            - "!${base-path}/sandbox/**"
             - "!**/*test/*.go" # packages of test helpers
             - "!$test"
           deny:
-            - pkg: github.com/trouve-sql/trouve/internal/sandbox$
-              desc: it links DuckDB, which only the CLI and tests may; see internal/sandbox/locate
+            - pkg: github.com/trouve-sql/trouve/sandbox$
+              desc: it links DuckDB, which only the CLI and tests may; see internal/locate
     errcheck:
       exclude-functions:
         - fmt.Fprint

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/trouve-sql/trouve/client"
-	"github.com/trouve-sql/trouve/internal/testcert"
+	"github.com/trouve-sql/trouve/internal/testing/testcert"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

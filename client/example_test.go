@@ -10,10 +10,10 @@ import (
 
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/executor"
-	"github.com/trouve-sql/trouve/internal/rpcserver"
-	"github.com/trouve-sql/trouve/internal/sandbox"
+	"github.com/trouve-sql/trouve/internal/server/rpcserver"
 	"github.com/trouve-sql/trouve/planner"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/sandbox"
 )
 
 // Plan two Trouves, run them, and follow the run.

@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 )
 
 // These tests need no container engine and no cluster. They render the files in

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 )
 
 const module = "github.com/trouve-sql/trouve"

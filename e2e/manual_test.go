@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 )
 
 // prelude comes before a page's commands. It only checks that make knows a

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/testcert"
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/testcert"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 )
 
 // pythonWithGRPC returns the Python of `make tools`, or else the one on PATH.

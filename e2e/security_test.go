@@ -16,7 +16,7 @@ import (
 
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/testcert"
+	"github.com/trouve-sql/trouve/internal/testing/testcert"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

@@ -14,8 +14,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/trouve-sql/trouve/executor"
-	"github.com/trouve-sql/trouve/internal/faultproxy"
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

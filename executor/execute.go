@@ -15,7 +15,7 @@ import (
 	"github.com/trouve-sql/trouve/executor/internal/plan"
 	"github.com/trouve-sql/trouve/executor/internal/runner"
 	"github.com/trouve-sql/trouve/executor/internal/store"
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 	"github.com/trouve-sql/trouve/internal/limits"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"

@@ -19,9 +19,9 @@ import (
 	"github.com/trouve-sql/trouve/executor/internal/feed"
 	"github.com/trouve-sql/trouve/executor/internal/runner"
 	"github.com/trouve-sql/trouve/executor/internal/store"
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 	"github.com/trouve-sql/trouve/internal/limits"
-	"github.com/trouve-sql/trouve/internal/sandbox/locate"
+	"github.com/trouve-sql/trouve/internal/locate"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

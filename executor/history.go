@@ -10,7 +10,7 @@ import (
 	"github.com/trouve-sql/trouve/executor/internal/store"
 	"github.com/trouve-sql/trouve/internal/limits"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

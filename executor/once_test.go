@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/trouve-sql/trouve/executor"
-	"github.com/trouve-sql/trouve/internal/faultproxy"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

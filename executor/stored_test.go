@@ -17,9 +17,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/trouve-sql/trouve/executor"
-	"github.com/trouve-sql/trouve/internal/sandbox"
-	"github.com/trouve-sql/trouve/internal/words"
+	"github.com/trouve-sql/trouve/internal/text/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/sandbox"
 )
 
 // TestStoredFormats opens what each version of the stored formats wrote.

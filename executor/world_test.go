@@ -20,14 +20,14 @@ import (
 
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/executor"
-	"github.com/trouve-sql/trouve/internal/envfile"
-	"github.com/trouve-sql/trouve/internal/faultproxy"
-	"github.com/trouve-sql/trouve/internal/rpcserver"
-	"github.com/trouve-sql/trouve/internal/sandbox"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
+	"github.com/trouve-sql/trouve/internal/server/rpcserver"
 	"github.com/trouve-sql/trouve/internal/snowflake"
-	"github.com/trouve-sql/trouve/internal/sqllex"
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
 	"github.com/trouve-sql/trouve/planner"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/sandbox"
 )
 
 // world is a sandbox with an empty schema d.raw, and an executor that reaches it

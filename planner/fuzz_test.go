@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/trouve-sql/trouve/internal/rpcerr"
-	"github.com/trouve-sql/trouve/internal/sqllex"
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	"github.com/trouve-sql/trouve/planner"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )

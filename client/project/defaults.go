@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/trouve-sql/trouve/internal/userfile"
+	"github.com/trouve-sql/trouve/internal/config/userfile"
 )
 
 // defaults is what the Trouves in a folder build with, unless they say otherwise.

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trouve-sql/trouve/internal/config/userfile"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
-	"github.com/trouve-sql/trouve/internal/sqlname"
-	"github.com/trouve-sql/trouve/internal/userfile"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

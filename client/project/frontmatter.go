@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/trouve-sql/trouve/internal/sqllex"
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

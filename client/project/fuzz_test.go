@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/trouve-sql/trouve/internal/userfile"
+	"github.com/trouve-sql/trouve/internal/config/userfile"
 )
 
 // FuzzFrontMatter checks that any file yields either mistakes on its own lines,

@@ -14,9 +14,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/trouve-sql/trouve/internal/config/userfile"
 	"github.com/trouve-sql/trouve/internal/parallel"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
-	"github.com/trouve-sql/trouve/internal/userfile"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

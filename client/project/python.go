@@ -18,8 +18,8 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/trouve-sql/trouve/internal/config/userfile"
 	"github.com/trouve-sql/trouve/internal/parallel"
-	"github.com/trouve-sql/trouve/internal/userfile"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

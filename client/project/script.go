@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trouve-sql/trouve/internal/userfile"
+	"github.com/trouve-sql/trouve/internal/config/userfile"
 )
 
 var (

@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/trouve-sql/trouve/internal/suggest"
-	"github.com/trouve-sql/trouve/internal/userfile"
+	"github.com/trouve-sql/trouve/internal/config/userfile"
+	"github.com/trouve-sql/trouve/internal/text/suggest"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

@@ -3,7 +3,7 @@ package project
 import (
 	"regexp"
 
-	"github.com/trouve-sql/trouve/internal/userfile"
+	"github.com/trouve-sql/trouve/internal/config/userfile"
 )
 
 // reason is the text of a warning.

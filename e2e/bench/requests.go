@@ -11,8 +11,8 @@ import (
 
 	"github.com/trouve-sql/trouve/e2e/bench/workload"
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/faultproxy"
 	"github.com/trouve-sql/trouve/internal/snowflake"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
 )
 
 // A request is one that the executor sent to the warehouse.

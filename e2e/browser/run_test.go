@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

@@ -21,9 +21,9 @@ import (
 
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/faultproxy"
-	"github.com/trouve-sql/trouve/internal/testcert"
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
+	"github.com/trouve-sql/trouve/internal/testing/testcert"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/faultproxy"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

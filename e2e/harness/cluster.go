@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/trouve-sql/trouve/client"
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 )
 
 // Services are what the executors of a cluster need. Clusters may share them.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 )
 
 var built struct {

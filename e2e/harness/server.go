@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/trouve-sql/trouve/client"
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 )
 
 // A Server is one of Trouve's programs, listening. Its Process has its log, and

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trouve-sql/trouve/internal/envfile"
-	"github.com/trouve-sql/trouve/internal/faultproxy"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 	"github.com/trouve-sql/trouve/internal/snowflake"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
 )
 
 // WarehousePassword is the password with which a [Proxied] executor logs in. It

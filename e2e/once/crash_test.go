@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/faultproxy"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
 )
 
 // width is how many trials go together. Many of them wait out a back-off.

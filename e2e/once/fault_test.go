@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/trouve-sql/trouve/internal/faultproxy"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
 )
 
 // A fault is one way for a request to go wrong.

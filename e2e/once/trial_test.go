@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/testing/protocmp"
 
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/faultproxy"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/trouve-sql/trouve/internal/envfile"
-	"github.com/trouve-sql/trouve/internal/faultproxy"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
 )
 
 // browserAccount plays an account that logs in through a browser, and its user.

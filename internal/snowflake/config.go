@@ -12,7 +12,7 @@ import (
 
 	sf "github.com/snowflakedb/gosnowflake/v2"
 
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 )
 
 const browserAuthenticator = "externalbrowser"

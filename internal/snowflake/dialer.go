@@ -8,9 +8,9 @@ import (
 
 	"google.golang.org/grpc/status"
 
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 )
 
 // Dialer opens the many sessions of one run without troubling the account or

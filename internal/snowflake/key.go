@@ -10,7 +10,7 @@ import (
 
 	"github.com/youmark/pkcs8"
 
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 )
 
 // parsedKeys maps the hash of a key and its passphrase to the key. Every step

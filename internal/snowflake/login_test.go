@@ -17,9 +17,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/youmark/pkcs8"
 
-	"github.com/trouve-sql/trouve/internal/envfile"
-	"github.com/trouve-sql/trouve/internal/faultproxy"
-	"github.com/trouve-sql/trouve/internal/sandbox"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
+	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
+	"github.com/trouve-sql/trouve/sandbox"
 )
 
 // account returns a proxy for a new sandbox, and a login to it without credentials.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/trouve-sql/trouve/internal/sqllex"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 )
 
 // SchemaExists reports whether the schema of a name exists, by one statement that

@@ -15,7 +15,7 @@ import (
 
 	sf "github.com/snowflakedb/gosnowflake/v2"
 
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 )
 
 // Options are what one session has apart from the others of its login.

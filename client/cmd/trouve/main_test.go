@@ -17,7 +17,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/trouve-sql/trouve/internal/testcert"
+	"github.com/trouve-sql/trouve/internal/testing/testcert"
 )
 
 var update = flag.Bool("update", false, "rewrite the files that scripts compare with")

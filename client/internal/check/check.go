@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/trouve-sql/trouve/internal/snowflake"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

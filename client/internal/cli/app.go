@@ -16,11 +16,11 @@ import (
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/client/internal/render"
 	"github.com/trouve-sql/trouve/client/project"
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
+	"github.com/trouve-sql/trouve/internal/config/userfile"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
-	"github.com/trouve-sql/trouve/internal/sandbox"
-	"github.com/trouve-sql/trouve/internal/userfile"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/sandbox"
 )
 
 // app is one invocation: the flags that all commands share, the streams, and

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trouve-sql/trouve/client/internal/artifacts"
-	"github.com/trouve-sql/trouve/internal/words"
+	"github.com/trouve-sql/trouve/internal/text/words"
 )
 
 type cleaning struct {

@@ -17,7 +17,7 @@ import (
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/client/internal/webui"
 	"github.com/trouve-sql/trouve/client/project"
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trouve-sql/trouve/client/internal/scaffold"
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 )
 
 func newInit(a *app) *cobra.Command {

@@ -6,8 +6,8 @@ import (
 	"io"
 	"os"
 
+	"github.com/trouve-sql/trouve/internal/config/userfile"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
-	"github.com/trouve-sql/trouve/internal/userfile"
 )
 
 // readText returns the text of a file, or of standard input for "-", in any

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trouve-sql/trouve/client/internal/artifacts"
-	"github.com/trouve-sql/trouve/internal/words"
+	"github.com/trouve-sql/trouve/internal/text/words"
 )
 
 func newPlan(a *app) *cobra.Command {

@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trouve-sql/trouve/client/internal/render"
-	"github.com/trouve-sql/trouve/internal/rpcserver"
+	"github.com/trouve-sql/trouve/internal/server/rpcserver"
 	"github.com/trouve-sql/trouve/internal/version"
 )
 

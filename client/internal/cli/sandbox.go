@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trouve-sql/trouve/internal/sandbox"
+	"github.com/trouve-sql/trouve/sandbox"
 )
 
 func newSandbox(a *app) *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trouve-sql/trouve/executor"
-	"github.com/trouve-sql/trouve/internal/rpcserver"
-	"github.com/trouve-sql/trouve/internal/telemetry"
+	"github.com/trouve-sql/trouve/internal/server/rpcserver"
+	"github.com/trouve-sql/trouve/internal/server/telemetry"
 )
 
 func newServe(a *app) *cobra.Command {

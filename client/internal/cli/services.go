@@ -16,7 +16,7 @@ import (
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/executor"
 	"github.com/trouve-sql/trouve/internal/limits"
-	"github.com/trouve-sql/trouve/internal/rpcserver"
+	"github.com/trouve-sql/trouve/internal/server/rpcserver"
 	"github.com/trouve-sql/trouve/planner"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/trouve-sql/trouve/client/internal/render"
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 	"github.com/trouve-sql/trouve/internal/snowflake"
-	"github.com/trouve-sql/trouve/internal/sqllex"
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 )
 
 func newSQL(a *app) *cobra.Command {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/trouve-sql/trouve/client"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

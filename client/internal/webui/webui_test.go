@@ -18,10 +18,10 @@ import (
 	"github.com/trouve-sql/trouve/client/project"
 	"github.com/trouve-sql/trouve/executor"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
-	"github.com/trouve-sql/trouve/internal/rpcserver"
-	"github.com/trouve-sql/trouve/internal/sandbox"
+	"github.com/trouve-sql/trouve/internal/server/rpcserver"
 	"github.com/trouve-sql/trouve/planner"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/sandbox"
 )
 
 // services returns a Config with a real planner and executor, and no project.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/trouve-sql/trouve/e2e/bench/workload"
 	"github.com/trouve-sql/trouve/e2e/harness"
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

@@ -6,8 +6,8 @@ import (
 	"log/slog"
 
 	"github.com/trouve-sql/trouve/executor"
-	"github.com/trouve-sql/trouve/internal/daemon"
-	"github.com/trouve-sql/trouve/internal/rpcserver"
+	"github.com/trouve-sql/trouve/internal/server/daemon"
+	"github.com/trouve-sql/trouve/internal/server/rpcserver"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/trouve-sql/trouve/internal/snowflake"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 )
 
 const maxPrecision = 38

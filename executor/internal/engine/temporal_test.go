@@ -16,7 +16,7 @@ import (
 	"github.com/trouve-sql/trouve/executor/internal/runner"
 	"github.com/trouve-sql/trouve/executor/internal/schedule"
 	"github.com/trouve-sql/trouve/executor/internal/store"
-	"github.com/trouve-sql/trouve/internal/testserver"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 )
 
 // instantRunner has steps that take no time, and checks their order.

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/trouve-sql/trouve/internal/snowflake"
-	"github.com/trouve-sql/trouve/internal/sqllex"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 )
 
 // objectKind is what stands at a name, in the word that SQL has for it.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/trouve-sql/trouve/executor/internal/plan"
 	"github.com/trouve-sql/trouve/executor/internal/store"
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 	"github.com/trouve-sql/trouve/internal/snowflake"
 )
 

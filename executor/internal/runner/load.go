@@ -9,8 +9,8 @@ import (
 	"github.com/trouve-sql/trouve/executor/internal/columns"
 	"github.com/trouve-sql/trouve/executor/internal/ledger"
 	"github.com/trouve-sql/trouve/internal/snowflake"
-	"github.com/trouve-sql/trouve/internal/sqlname"
-	"github.com/trouve-sql/trouve/internal/words"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+	"github.com/trouve-sql/trouve/internal/text/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/trouve-sql/trouve/executor/internal/schedule"
 	"github.com/trouve-sql/trouve/executor/internal/store"
-	"github.com/trouve-sql/trouve/internal/envfile"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

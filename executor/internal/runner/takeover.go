@@ -7,7 +7,7 @@ import (
 
 	"github.com/trouve-sql/trouve/executor/internal/store"
 	"github.com/trouve-sql/trouve/internal/snowflake"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/trouve-sql/trouve/executor/internal/plan"
-	"github.com/trouve-sql/trouve/internal/words"
+	"github.com/trouve-sql/trouve/internal/text/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

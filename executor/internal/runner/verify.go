@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/trouve-sql/trouve/executor/internal/columns"
-	"github.com/trouve-sql/trouve/internal/words"
+	"github.com/trouve-sql/trouve/internal/text/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

@@ -5,8 +5,8 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/trouve-sql/trouve/internal/daemon"
-	"github.com/trouve-sql/trouve/internal/rpcserver"
+	"github.com/trouve-sql/trouve/internal/server/daemon"
+	"github.com/trouve-sql/trouve/internal/server/rpcserver"
 	"github.com/trouve-sql/trouve/planner"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trouve-sql/trouve/internal/sqllex"
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 

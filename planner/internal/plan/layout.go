@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/trouve-sql/trouve/internal/limits"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/project"
 	"github.com/trouve-sql/trouve/planner/internal/routing"

@@ -3,7 +3,7 @@ package plan
 import (
 	"fmt"
 
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/query"
 	"github.com/trouve-sql/trouve/planner/internal/spec"

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/trouve-sql/trouve/internal/parallel"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/graph"
 	"github.com/trouve-sql/trouve/planner/internal/query"

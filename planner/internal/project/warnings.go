@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/spec"
 	"github.com/trouve-sql/trouve/planner/internal/typo"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trouve-sql/trouve/internal/sqllex"
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 )
 

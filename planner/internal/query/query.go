@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/trouve-sql/trouve/internal/limits"
-	"github.com/trouve-sql/trouve/internal/sqllex"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/refs"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trouve-sql/trouve/internal/sqllex"
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 )
 
 // Role is the part that a name plays in its query.

@@ -1,6 +1,6 @@
 package refs
 
-import "github.com/trouve-sql/trouve/internal/sqllex"
+import "github.com/trouve-sql/trouve/internal/sql/sqllex"
 
 // scope is what is known of the text between one pair of brackets.
 type scope struct {

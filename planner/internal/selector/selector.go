@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/trouve-sql/trouve/internal/sqlname"
-	"github.com/trouve-sql/trouve/internal/suggest"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+	"github.com/trouve-sql/trouve/internal/text/suggest"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/graph"
 )

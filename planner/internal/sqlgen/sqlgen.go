@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/spec"
 )
 

@@ -3,7 +3,7 @@ package sqlgen
 import (
 	"fmt"
 
-	"github.com/trouve-sql/trouve/internal/sqlname"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/spec"
 )
 

@@ -1,0 +1,176 @@
+// Package envfile reads the environments file, which says where each environment
+// writes and how it logs in.
+//
+// A file is checked in three stages, so that nobody needs more than they use:
+// [Load] checks the form of every environment, [File.Environment] what planning
+// needs of one, and [Environment.Login] what connecting needs. Mistakes are
+// returned as by [rpcerr.Invalid], and none shows a secret.
+package envfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"google.golang.org/grpc/status"
+
+	"github.com/trouve-sql/trouve/internal/config/userfile"
+	"github.com/trouve-sql/trouve/internal/rpcerr"
+	"github.com/trouve-sql/trouve/internal/text/suggest"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// Local is the name of the built-in environment, an unrouted sandbox.
+const Local = "local"
+
+const (
+	codeFile    = "INVALID_ENVIRONMENT"
+	codeRouting = "INVALID_ROUTING_CONFIG"
+	codeUnknown = "UNKNOWN_ENVIRONMENT"
+)
+
+// ErrNotFound matches the error for an environment that is not defined.
+var ErrNotFound = errors.New("no such environment")
+
+type notFoundError struct{ error }
+
+func (e notFoundError) Unwrap() []error { return []error{e.error, ErrNotFound} }
+
+// GRPCStatus keeps the status's own message, which a wrapped status would lose.
+func (e notFoundError) GRPCStatus() *status.Status { return status.Convert(e.error) }
+
+// Find returns the path of the environments file: flagValue, else
+// $TROUVE_ENVIRONMENTS, else environments.yml in projectDir or in ~/.clair. It
+// returns "" if there is none. A file that was asked for by name must exist.
+func Find(flagValue, projectDir string) (path string, err error) {
+	if named := cmp.Or(flagValue, os.Getenv("TROUVE_ENVIRONMENTS")); named != "" {
+		path = expandHome(named)
+		if _, err := os.Stat(path); err != nil {
+			return "", unreadable(path, err)
+		}
+		return path, nil
+	}
+	dirs := []string{projectDir}
+	if home, err := os.UserHomeDir(); err == nil {
+		dirs = append(dirs, filepath.Join(home, ".clair"))
+	}
+	for _, dir := range dirs {
+		for _, name := range []string{"environments.yml", "environments.yaml"} {
+			// Lstat: a broken link must not pass the choice on to another file.
+			path = filepath.Join(dir, name)
+			if _, err := os.Lstat(path); err == nil {
+				return path, nil
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				return "", unreadable(path, err)
+			}
+		}
+	}
+	return "", nil
+}
+
+func unreadable(path string, err error) error {
+	return rpcerr.Invalid(&trouvev1.Diagnostic{
+		Code: codeFile, File: path, Message: "the environments file cannot be read: " + userfile.Cause(err),
+	})
+}
+
+func expandHome(path string) string {
+	rest, tilde := strings.CutPrefix(path, "~")
+	if home, err := os.UserHomeDir(); err == nil && tilde && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return filepath.Join(home, rest)
+	}
+	return path
+}
+
+// File is a set of environments. It is safe for concurrent use.
+type File struct {
+	path     string
+	dir      string // absolute; relative paths start here
+	localDir string
+	entries  map[string]userfile.Field
+}
+
+// Load reads the file at path, or none if path is "". Unless the file defines
+// [Local], that environment is a sandbox under stateDir.
+func Load(path, stateDir string) (*File, error) {
+	dir, dirErr := filepath.Abs(filepath.Dir(path))
+	localDir, localErr := filepath.Abs(filepath.Join(stateDir, "sandbox"))
+	if err := cmp.Or(dirErr, localErr); err != nil {
+		return nil, fmt.Errorf("find the working directory: %w", err)
+	}
+	f := &File{path: path, dir: dir, localDir: localDir, entries: map[string]userfile.Field{}}
+	if path == "" {
+		return f, nil
+	}
+
+	d := f.decoder(stageLoad)
+	var root *yaml.Node
+	if text, ok := d.Read(path); ok {
+		root = d.Parse(text, 1)
+	}
+	for entry := range d.Fields(userfile.Field{Key: "the environments file", Value: root}, nil) {
+		// An entry whose name starts with x- only holds anchors.
+		if !strings.HasPrefix(entry.Key, "x-") {
+			f.entries[entry.Key] = entry
+			d.check(entry)
+		}
+	}
+	if err := d.err(); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Path returns the path that the file was loaded from, or "" if there is no file.
+func (f *File) Path() string { return f.path }
+
+// Names returns the names of the environments, sorted, [Local] among them.
+func (f *File) Names() []string {
+	names := append(slices.Collect(maps.Keys(f.entries)), Local)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Environment returns the named environment. For "" that is $TROUVE_ENV, else
+// $CLAIR_ENV, else dev or, with no file, [Local].
+func (f *File) Environment(name string) (*Environment, error) {
+	name = cmp.Or(name, os.Getenv("TROUVE_ENV"), os.Getenv("CLAIR_ENV"))
+	if name == "" && f.path == "" {
+		name = Local
+	}
+	name = cmp.Or(name, "dev")
+
+	entry, defined := f.entries[name]
+	if !defined && name != Local {
+		return nil, f.notFound(name)
+	}
+	entry.Key = name
+	d := f.decoder(stagePlan)
+	s := d.settings(entry)
+	if err := d.err(); err != nil {
+		return nil, err
+	}
+	return &Environment{Name: name, Threads: s.threads, Sandbox: s.sandbox, BuiltIn: !defined, file: f, entry: entry, public: s.public}, nil
+}
+
+func (f *File) notFound(name string) error {
+	mistake := &trouvev1.Diagnostic{
+		Code: codeUnknown, File: f.path,
+		Message: fmt.Sprintf("there is no environment %q", name), Fix: suggest.Fix(name, f.Names()),
+	}
+	if nearest, ok := f.entries[suggest.Nearest(name, f.Names())]; ok {
+		mistake.Line = int32(nearest.Line)
+	}
+	if f.path == "" {
+		mistake.Message += ", as there is no environments file"
+		mistake.Fix = "define it in environments.yml, or use " + Local
+	}
+	return notFoundError{rpcerr.Invalid(mistake)}
+}

@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"strings"
+	"time"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
+)
+
+// Kind is a kind of object, as SQL spells it.
+type Kind string
+
+// The kinds of object. Accounts and warehouses exist only as things on which a
+// privilege can be denied.
+const (
+	Account   Kind = "ACCOUNT"
+	Warehouse Kind = "WAREHOUSE"
+	Database  Kind = "DATABASE"
+	Schema    Kind = "SCHEMA"
+	Table     Kind = "TABLE"
+	View      Kind = "VIEW"
+)
+
+// Title returns k as it is spelled at the start of a message.
+func (k Kind) Title() string { return string(k[0]) + strings.ToLower(string(k[1:])) }
+
+// Path names a database, a schema, or a table or view, by as many parts as that
+// takes. The zero Path is the account.
+type Path [3]string
+
+// Depth returns the number of parts.
+func (p Path) Depth() int {
+	n := 0
+	for n < len(p) && p[n] != "" {
+		n++
+	}
+	return n
+}
+
+// Name returns the last part.
+func (p Path) Name() string { return p[max(p.Depth()-1, 0)] }
+
+// Parent returns the path of what holds p.
+func (p Path) Parent() Path {
+	p[max(p.Depth()-1, 0)] = ""
+	return p
+}
+
+// String returns the path as SQL.
+func (p Path) String() string {
+	parts := make([]string, p.Depth())
+	for i := range parts {
+		parts[i] = sqlname.Exact(p[i]).String()
+	}
+	return strings.Join(parts, ".")
+}
+
+// Object is a database, schema, table or view. One that is in a catalog is
+// never modified: a change puts a copy in its place.
+type Object struct {
+	Path    Path      `json:"path"`
+	Kind    Kind      `json:"kind"`
+	Owner   string    `json:"owner"`
+	Created time.Time `json:"created"`
+	Columns []Column  `json:"columns,omitempty"`
+	Storage string    `json:"storage,omitempty"` // of a table: the name under which its rows are stored
+	Query   string    `json:"query,omitempty"`   // of a view: its Snowflake SQL
+}
+
+// Column is a column of a table, a view or a result.
+type Column struct {
+	Name    string       `json:"name"`
+	Type    sqltype.Type `json:"type"`
+	NotNull bool         `json:"not_null,omitempty"`
+	Default string       `json:"default,omitempty"` // Snowflake SQL
+}
+
+// Privilege is a role's right to do one thing to one object. It belongs to the
+// object's name, so it outlasts the object.
+type Privilege struct {
+	Role   string `json:"role"`
+	Action string `json:"action"` // such as SELECT or CREATE SCHEMA
+	Kind   Kind   `json:"kind"`   // Table stands for views too
+	On     Path   `json:"on"`
+}
+
+// Actions lists, for each kind of object, the privileges that can be denied.
+var Actions = map[Kind][]string{
+	Account:   {"CREATE DATABASE"},
+	Warehouse: {"USAGE"},
+	Database:  {"USAGE", "CREATE SCHEMA"},
+	Schema:    {"USAGE", "CREATE TABLE", "CREATE VIEW"},
+	Table:     {"SELECT", "INSERT", "UPDATE", "DELETE", "OWNERSHIP"},
+}

@@ -1,0 +1,189 @@
+package dialect
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
+)
+
+// call is a call of a function. Its clauses are DuckDB SQL, or "" if absent.
+type call struct {
+	name     string
+	args     []expr
+	try      bool // the name had the prefix TRY_
+	distinct string
+	nulls    string // IGNORE NULLS
+	order    string // from WITHIN GROUP
+	over     string
+
+	sortedBy   []expr // the keys of order
+	descending bool   // of its last key
+}
+
+func (c call) arity(least, most int) {
+	if len(c.args) < least {
+		fail(sqlerr.ArgumentCount, "not enough arguments for function [%s], expected %d, got %d", c.name, least, len(c.args))
+	}
+	if len(c.args) > most {
+		refuse("%s with %d arguments", c.name, len(c.args))
+	}
+}
+
+// constant returns the value of an argument that must be a literal.
+func (c call) constant(i int) string {
+	if !c.args[i].constant {
+		refuse("%s with anything but a literal as argument %d", c.name, i+1)
+	}
+	return c.args[i].value
+}
+
+// integer is like constant, for an integer that may be left out.
+func (c call) integer(i, absent int) int {
+	if i >= len(c.args) {
+		return absent
+	}
+	n, err := strconv.Atoi(c.constant(i))
+	if err != nil {
+		fail(sqlerr.ArgumentType, "argument %d to function %s needs to be an integer", i+1, c.name)
+	}
+	return n
+}
+
+// partArguments says which argument of a function may be a bare date part.
+var partArguments = map[string]int{
+	"DATEADD": 1, "TIMEADD": 1, "TIMESTAMPADD": 1, "DATEDIFF": 1, "TIMEDIFF": 1, "TIMESTAMPDIFF": 1,
+	"DATE_TRUNC": 1, "DATE_PART": 1, "EXTRACT": 1, "LAST_DAY": 2,
+}
+
+func (p *parser) function() expr {
+	c := call{name: p.word()}
+	p.expect("(")
+	if c.name == "CAST" || c.name == "TRY_CAST" {
+		e := p.expr()
+		p.expect("AS")
+		e = cast(e, p.dataType(), c.name == "TRY_CAST")
+		p.expect(")")
+		return e
+	}
+	if p.accept("DISTINCT") {
+		c.distinct = "DISTINCT "
+	}
+	for more := !p.sees(")"); more; more = p.accept(",", "FROM", "IN") {
+		c.args = append(c.args, p.argument(c)...)
+	}
+	c.nulls = p.oneOf("IGNORE NULLS", "RESPECT NULLS")
+	p.expect(")")
+	p.clauses(&c)
+
+	if len(c.args) == 0 && slices.Contains([]string{"SEQ1", "SEQ2", "SEQ4", "SEQ8"}, c.name) {
+		if p.scope.seq == "" {
+			return expr{sql: "(row_number() OVER () - 1)", typ: sqltype.Number(19, 0)}
+		}
+		return expr{sql: p.scope.seq, typ: sqltype.Number(19, 0)}
+	}
+	if e, ok := p.contextFunction(c.name); ok {
+		return e
+	}
+	return apply(c)
+}
+
+// argument reads the next argument of c, or the several that a star stands for.
+func (p *parser) argument(c call) []expr {
+	switch position := len(c.args) + 1; {
+	case partArguments[c.name] == position && p.peek(0).Kind == sqllex.Word:
+		return []expr{stringLiteral(p.word())}
+	case c.name == "POSITION" && position == 1:
+		return []expr{p.sum()}
+	case c.name == "COUNT" && p.accept("*"):
+		return []expr{numberLiteral("1")}
+	}
+	columns := p.star()
+	if columns == nil {
+		e := p.expr()
+		if p.sees("->") {
+			refuse("lambda expressions")
+		}
+		return []expr{e}
+	}
+	if !strings.HasPrefix(c.name, "OBJECT_CONSTRUCT") {
+		return columns
+	}
+	var pairs []expr
+	for _, e := range columns {
+		pairs = append(pairs, stringLiteral(e.name), e)
+	}
+	return pairs
+}
+
+// clauses reads what may follow the arguments of an aggregate or window function.
+func (p *parser) clauses(c *call) {
+	if p.accept("WITHIN GROUP (") {
+		c.order = p.sortKeys(func() string {
+			e := p.expr()
+			c.sortedBy, c.descending = append(c.sortedBy, e), p.sees("DESC")
+			return e.sql
+		})
+		p.expect(")")
+	}
+	if nulls := p.oneOf("IGNORE NULLS", "RESPECT NULLS"); nulls != "" {
+		c.nulls = nulls
+	}
+	if !p.accept("OVER") {
+		return
+	}
+	p.expect("(")
+	window := ""
+	if p.accept("PARTITION BY") {
+		window = "PARTITION BY " + join(list(p, p.expr), sqlOf)
+	}
+	window += p.sortKeys(func() string { return stored(p.expr()) })
+	if unit := p.oneOf("ROWS", "RANGE"); unit != "" {
+		window += " " + unit + " " + p.frame()
+	} else if strings.HasSuffix(c.name, "_VALUE") {
+		window += " ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING" // Snowflake's default for these
+	}
+	p.expect(")")
+	c.over = " OVER (" + window + ")"
+}
+
+func (p *parser) frame() string {
+	bound := func() string {
+		if fixed := p.oneOf("CURRENT ROW", "UNBOUNDED PRECEDING", "UNBOUNDED FOLLOWING"); fixed != "" {
+			return fixed
+		}
+		if p.accept("INTERVAL") {
+			return "INTERVAL " + quote(p.text()) + " " + p.expect("PRECEDING", "FOLLOWING")
+		}
+		return strconv.Itoa(p.integer()) + " " + p.expect("PRECEDING", "FOLLOWING")
+	}
+	if !p.accept("BETWEEN") {
+		return bound()
+	}
+	return "BETWEEN " + bound() + " " + p.expect("AND") + " " + bound()
+}
+
+// contextFunction returns the value of a function that depends only on the
+// session and the moment at which the statement starts.
+func (p *parser) contextFunction(name string) (expr, bool) {
+	now := typed(sqltype.TimestampLTZ, p.now.Format("TIMESTAMP '2006-01-02 15:04:05.000000'"))
+	switch name {
+	case "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "GETDATE", "SYSTIMESTAMP":
+		return now, true
+	case "SYSDATE":
+		return convert(now, sqltype.Of(sqltype.TimestampNTZ)), true
+	case "CURRENT_DATE":
+		return convert(now, sqltype.Of(sqltype.Date)), true
+	case "CURRENT_TIME", "LOCALTIME":
+		return convert(now, sqltype.Of(sqltype.Time)), true
+	case "CURRENT_ACCOUNT", "CURRENT_ACCOUNT_NAME", "CURRENT_ORGANIZATION_NAME", "CURRENT_REGION", "CURRENT_VERSION",
+		"CURRENT_USER", "CURRENT_ROLE", "CURRENT_WAREHOUSE", "CURRENT_DATABASE", "CURRENT_SCHEMA",
+		"CURRENT_SESSION", "CURRENT_TRANSACTION":
+		value := p.session.Current(strings.TrimPrefix(name, "CURRENT_"))
+		return typed(sqltype.Text, "nullif("+quote(value)+", '')"), true
+	}
+	return expr{}, false
+}

@@ -1,0 +1,244 @@
+package dialect
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
+)
+
+// typeNames maps each spelling of a type to its kind.
+var typeNames = func() map[string]sqltype.Kind {
+	names := map[string]sqltype.Kind{}
+	for kind, spellings := range map[sqltype.Kind]string{
+		sqltype.Fixed:        "NUMBER DECIMAL DEC NUMERIC INT INTEGER BIGINT SMALLINT TINYINT BYTEINT",
+		sqltype.Real:         "FLOAT FLOAT4 FLOAT8 DOUBLE REAL",
+		sqltype.Text:         "VARCHAR STRING TEXT NVARCHAR VARCHAR2 NVARCHAR2 CHAR CHARACTER NCHAR",
+		sqltype.Binary:       "BINARY VARBINARY",
+		sqltype.Boolean:      "BOOLEAN",
+		sqltype.Date:         "DATE",
+		sqltype.Time:         "TIME",
+		sqltype.TimestampNTZ: "TIMESTAMP TIMESTAMP_NTZ TIMESTAMPNTZ DATETIME",
+		sqltype.TimestampLTZ: "TIMESTAMP_LTZ TIMESTAMPLTZ",
+		sqltype.TimestampTZ:  "TIMESTAMP_TZ TIMESTAMPTZ",
+		sqltype.Variant:      "VARIANT",
+		sqltype.Object:       "OBJECT",
+		sqltype.Array:        "ARRAY",
+	} {
+		for name := range strings.FieldsSeq(spellings) {
+			names[name] = kind
+		}
+	}
+	return names
+}()
+
+const maxLength = 134217728
+
+func (p *parser) dataType() sqltype.Type {
+	name := p.word()
+	kind, ok := typeNames[name]
+	if !ok {
+		refuse("the data type %s", name)
+	}
+	t := sqltype.Of(kind)
+	if !p.accept("PRECISION", "VARYING") && (name == "CHAR" || name == "CHARACTER" || name == "NCHAR") {
+		t.Length = 1
+	}
+	if p.sees("(") {
+		t = sized(t, group(p, p.integer))
+	}
+	if kind.IsTimestamp() {
+		switch p.oneOf("WITH TIME ZONE", "WITH LOCAL TIME ZONE", "WITHOUT TIME ZONE") {
+		case "WITH TIME ZONE":
+			t.Kind = sqltype.TimestampTZ
+		case "WITH LOCAL TIME ZONE":
+			t.Kind = sqltype.TimestampLTZ
+		}
+	}
+	return t
+}
+
+// sized returns t with the sizes that follow its name.
+func sized(t sqltype.Type, sizes []int) sqltype.Type {
+	size, valid := sizes[0], len(sizes) == 1
+	switch k := t.Kind; {
+	case k == sqltype.Fixed:
+		t.Precision, t.Scale = size, append(sizes, 0)[1]
+		valid = len(sizes) <= 2 && size > 0 && size <= sqltype.MaxPrecision && t.Scale >= 0 && t.Scale <= min(size, sqltype.MaxPrecision-1)
+	case k == sqltype.Text || k == sqltype.Binary:
+		t.Length, valid = size, valid && size > 0 && size <= maxLength
+	case k == sqltype.Time || k.IsTimestamp():
+		t.Scale, valid = size, valid && size >= 0 && size <= 9
+	default:
+		valid = false
+	}
+	if !valid {
+		fail(sqlerr.Syntax, "Invalid size for data type %s", t)
+	}
+	return t
+}
+
+// widest returns the type that holds every value of t's kind and scale.
+func widest(t sqltype.Type) sqltype.Type {
+	if t.Kind == sqltype.Fixed {
+		return sqltype.Number(sqltype.MaxPrecision, t.Scale)
+	}
+	return sqltype.Of(t.Kind)
+}
+
+// stored returns e in exactly the DuckDB type that stores it. Until then a
+// NUMBER may be any of DuckDB's integers and decimals.
+func stored(e expr) string { return "CAST(" + e.sql + " AS " + e.typ.Storage() + ")" }
+
+// as returns SQL for e converted to a kind.
+func as(e expr, kind sqltype.Kind) string { return convert(e, sqltype.Of(kind)).sql }
+
+func bigint(e expr) string { return "CAST(" + as(e, sqltype.Fixed) + " AS BIGINT)" }
+
+func common(a, b expr) sqltype.Type {
+	t, ok := sqltype.Common(a.typ, b.typ)
+	if !ok {
+		fail(sqlerr.ArgumentType, "Can not convert parameter of type [%s] into expected type [%s]", b.typ, a.typ)
+	}
+	return t
+}
+
+// unify converts expressions to the type that they have in common.
+func unify(exprs ...expr) []expr {
+	var all expr
+	for _, e := range exprs {
+		all.typ = common(all, e)
+	}
+	converted := make([]expr, len(exprs))
+	for i, e := range exprs {
+		converted[i] = convert(e, all.typ)
+	}
+	return converted
+}
+
+// convert returns e as a value of type t, without checking its size.
+func convert(e expr, t sqltype.Type) expr { return expr{sql: conversion(e, t, "CAST"), typ: t} }
+
+// cast is like convert, but a value that is too large for t is an error. With
+// try, every value that would be an error is NULL.
+func cast(e expr, t sqltype.Type, try bool) expr {
+	operator := "CAST"
+	if try {
+		operator = "TRY_CAST"
+	}
+	sql := conversion(e, t, operator)
+	switch {
+	case t.Holds(e.typ) || e.typ.Kind == sqltype.Null:
+	case t.Kind == sqltype.Fixed && t.Precision < sqltype.MaxPrecision:
+		sql = fmt.Sprintf("%s(%s AS DECIMAL(%d,%d))", operator, sql, t.Precision, t.Scale)
+	case t.Kind == sqltype.Text && t.Length < sqltype.DefaultLength:
+		tooLong := "NULL"
+		if !try {
+			tooLong = raise(sqlerr.TooLong, "'String ''' || "+sql+" || ''' is too long and would be truncated'")
+		}
+		sql = fmt.Sprintf("CASE WHEN length(%s) > %d THEN %s ELSE %[1]s END", sql, t.Length, tooLong)
+	case t.Kind.IsTimestamp() && t.Scale < 6:
+		sql = fmt.Sprintf("(%s - to_microseconds(microsecond(%[1]s) %% 1%s))", sql, strings.Repeat("0", 6-t.Scale))
+	}
+	return expr{sql: sql, typ: t}
+}
+
+// conversion returns SQL that converts e with the operator CAST or TRY_CAST.
+func conversion(e expr, t sqltype.Type, operator string) string {
+	from, to := e.typ.Kind, t.Kind
+	native := func(sql string) string { return operator + "(" + sql + " AS " + t.Storage() + ")" }
+	switch {
+	case from == to && (to != sqltype.Fixed || e.typ.Scale == t.Scale),
+		from.IsTimestamp() && to.IsTimestamp(), from.IsJSON() && to == sqltype.Variant:
+		return e.sql
+	case from == sqltype.Null:
+		return native(stored(e))
+	case to.IsJSON():
+		return toJSON(e, to)
+	case from.IsJSON():
+		text := typed(sqltype.Text, "("+e.sql+" ->> '$')")
+		if to.IsTimestamp() {
+			return fmt.Sprintf("CASE WHEN json_type(%s) LIKE '%%BIGINT' THEN %s ELSE %s END", e.sql,
+				conversion(convert(text, sqltype.Of(sqltype.Fixed)), t, operator), conversion(text, t, operator))
+		}
+		return conversion(text, t, operator)
+	case to == sqltype.Text:
+		return toText(e)
+	case from == sqltype.Text && to == sqltype.Binary:
+		return "unhex(" + e.sql + ")"
+	case from == sqltype.Text && to == sqltype.Boolean:
+		return fmt.Sprintf("CASE lower(%s) WHEN 'on' THEN true WHEN 'off' THEN false ELSE %s END", e.sql, native(e.sql))
+	case from == sqltype.Text && to.IsTimestamp():
+		// DuckDB takes no space before an offset.
+		text := "regexp_replace(" + e.sql + `, ' ([-+]\d\d:?\d\d|Z)$', '\1')`
+		if to == sqltype.TimestampNTZ {
+			return native(text)
+		}
+		return native(operator + "(" + text + " AS TIMESTAMPTZ)")
+	case from.IsNumber() && to.IsTimestamp():
+		return "make_timestamp(CAST(" + stored(e) + " * 1000000 AS BIGINT))"
+	case from == sqltype.Text, from.HasDate() && to.HasDate(), from.IsTimestamp() && to == sqltype.Time,
+		(from.IsNumber() || from == sqltype.Boolean) && (to.IsNumber() || to == sqltype.Boolean):
+		return native(e.sql)
+	}
+	fail(sqlerr.ArgumentType, "Can not convert parameter of type [%s] into expected type [%s]", e.typ, t)
+	return ""
+}
+
+func toText(e expr) string {
+	switch e.typ.Kind {
+	case sqltype.Fixed:
+		return "CAST(" + stored(e) + " AS VARCHAR)"
+	case sqltype.Real:
+		return "regexp_replace(CAST(" + stored(e) + ` AS VARCHAR), '\.0$', '')`
+	case sqltype.Binary:
+		return "hex(" + e.sql + ")"
+	case sqltype.Time:
+		return "left(CAST(" + e.sql + " AS VARCHAR), 8)"
+	case sqltype.TimestampNTZ:
+		return "strftime(" + e.sql + ", '%Y-%m-%d %H:%M:%S.%g')"
+	case sqltype.TimestampLTZ, sqltype.TimestampTZ:
+		return "strftime(" + e.sql + ", '%Y-%m-%d %H:%M:%S.%g Z')"
+	default:
+		return "CAST(" + e.sql + " AS VARCHAR)"
+	}
+}
+
+func toJSON(e expr, to sqltype.Kind) string {
+	from, sql := e.typ.Kind, e.sql
+	switch {
+	case from.IsTimestamp(), from == sqltype.Binary:
+		sql = "to_json(" + toText(e) + ")"
+	case !from.IsJSON():
+		sql = "to_json(" + sql + ")"
+	}
+	if to == sqltype.Variant {
+		return sql
+	}
+	other := "json_array(" + sql + ")"
+	if to == sqltype.Object {
+		other = raise(sqlerr.BadValue, "'Failed to cast variant value ' || "+sql+" || ' to OBJECT'")
+	}
+	return fmt.Sprintf("CASE coalesce(json_type(%s), 'NULL') WHEN 'NULL' THEN NULL WHEN '%s' THEN %[1]s ELSE %[3]s END",
+		sql, strings.ToUpper(string(to)), other)
+}
+
+// cell returns SQL for e as text in the form that the wire protocol gives it.
+func cell(e expr) string {
+	sql := stored(e)
+	switch k := e.typ.Kind; {
+	case k == sqltype.Real || k == sqltype.Binary:
+		return toText(e)
+	case k == sqltype.Boolean:
+		sql = "CAST(" + sql + " AS INTEGER)"
+	case k == sqltype.Date:
+		sql = "(" + sql + " - DATE '1970-01-01')"
+	case k == sqltype.Time || k.IsTimestamp():
+		sql = fmt.Sprintf("CAST(CAST(epoch_us(%s) AS DECIMAL(38,0)) * 0.000001 AS DECIMAL(38,%d))", sql, e.typ.Scale)
+		if k == sqltype.TimestampTZ {
+			sql += " || ' 1440'"
+		}
+	}
+	return "CAST(" + sql + " AS VARCHAR)"
+}

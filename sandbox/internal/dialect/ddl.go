@@ -1,0 +1,309 @@
+package dialect
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
+)
+
+// Create makes an object.
+type Create struct {
+	Object               catalog.Object
+	Replace, IfNotExists bool
+	Rows                 string // of a table or view: a query with columns f1, f2 and so on
+}
+
+// Drop removes an object.
+type Drop struct {
+	Kind     catalog.Kind
+	Path     catalog.Path
+	IfExists bool
+}
+
+// Rename moves a table or view.
+type Rename struct {
+	Object *catalog.Object
+	To     catalog.Path
+}
+
+// Alter changes the columns of a table.
+type Alter struct {
+	Table   *catalog.Object
+	Columns []catalog.Column
+	Rows    string // if the rows must be rewritten, a query with columns f1, f2 and so on
+}
+
+var objectKinds = []catalog.Kind{catalog.Database, catalog.Schema, catalog.Table, catalog.View}
+
+func (p *parser) create() Create {
+	c := Create{Replace: p.accept("OR REPLACE")}
+	p.accept("TRANSIENT", "SECURE")
+	kind := p.kind("CREATE", objectKinds...)
+	if c.IfNotExists = p.accept("IF NOT EXISTS"); c.IfNotExists && c.Replace {
+		fail(sqlerr.Syntax, "options IF NOT EXISTS and OR REPLACE are incompatible.")
+	}
+	c.Object = catalog.Object{Kind: kind, Path: p.path(kind)}
+	switch kind {
+	case catalog.Table:
+		p.createTable(&c)
+	case catalog.View:
+		p.createView(&c)
+	default:
+		p.refuseAny("CLONE")
+		p.options()
+	}
+	distinct(c.Object.Columns)
+	return c
+}
+
+func distinct(columns []catalog.Column) {
+	seen := map[string]bool{}
+	for _, c := range columns {
+		if seen[c.Name] {
+			fail(sqlerr.DuplicateColumn, "duplicate column name '%s'", c.Name)
+		}
+		seen[c.Name] = true
+	}
+}
+
+// options skips the properties of an object that mean nothing to the sandbox.
+func (p *parser) options() {
+	for {
+		switch {
+		case p.accept("COPY GRANTS"):
+		case p.accept("CLUSTER BY", "COMMENT =", "DATA_RETENTION_TIME_IN_DAYS =", "CHANGE_TRACKING ="):
+			p.skip()
+		default:
+			return
+		}
+	}
+}
+
+func (p *parser) createTable(c *Create) {
+	if how := p.oneOf("CLONE", "LIKE"); how != "" {
+		original := p.writable(p.path(catalog.Table), "SELECT")
+		from := " FROM " + p.bind(p.object(original))
+		if how == "LIKE" {
+			from += " LIMIT 0"
+		}
+		c.Object.Columns, c.Rows = original.Columns, "SELECT "+fields(original.Columns, p.scope.star(nil))+from
+		p.options()
+		return
+	}
+	p.options()
+	listed := p.columnList()
+	p.options()
+	if p.accept("AS") {
+		r := p.query()
+		c.Object.Columns = completed(listed, r)
+		c.Rows = "SELECT " + fields(c.Object.Columns, r.columns) + " FROM (" + r.sql + ")"
+		return
+	}
+	if len(listed) == 0 || slices.ContainsFunc(listed, untyped) {
+		p.unexpected()
+	}
+	nulls := slices.Repeat([]expr{{sql: "NULL"}}, len(listed))
+	c.Object.Columns, c.Rows = listed, "SELECT "+fields(listed, nulls)+" LIMIT 0"
+}
+
+func (p *parser) createView(c *Create) {
+	p.options()
+	listed := p.columnList()
+	p.options()
+	p.expect("AS")
+	p.home = c.Object.Path.Parent()
+	start := p.at
+	r := p.query()
+	c.Object.Query, c.Object.Columns, c.Rows = p.since(start), completed(listed, r), r.sql
+}
+
+func untyped(c catalog.Column) bool { return c.Type.Kind == sqltype.Null }
+
+// completed returns the columns of a query, as a column list amends them.
+func completed(listed []catalog.Column, r relation) []catalog.Column {
+	columns := declared(r.columns)
+	if listed != nil && len(listed) != len(columns) {
+		fail(sqlerr.ColumnCount, "Invalid column definition list: it has %d column(s) and the query has %d", len(listed), len(columns))
+	}
+	for i, c := range listed {
+		if untyped(c) {
+			c.Type = columns[i].Type
+		}
+		columns[i] = c
+	}
+	return columns
+}
+
+// columnList reads the definitions of columns, if they come next. Keys are
+// skipped, since Snowflake does not enforce them either.
+func (p *parser) columnList() []catalog.Column {
+	if !p.sees("(") {
+		return nil
+	}
+	columns := group(p, func() catalog.Column {
+		if !p.accept("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "UNIQUE") {
+			return p.columnDefinition()
+		}
+		for !p.sees(",") && !p.sees(")") {
+			p.refuseAny("CHECK")
+			p.skip()
+		}
+		return catalog.Column{}
+	})
+	return slices.DeleteFunc(columns, func(c catalog.Column) bool { return c.Name == "" })
+}
+
+func (p *parser) columnDefinition() catalog.Column {
+	p.refuseAny("CHECK")
+	c := catalog.Column{Name: p.name()}
+	if p.peek(0).Kind == sqllex.Word && !p.sees("COMMENT") {
+		c.Type = p.dataType()
+	}
+	for {
+		p.refuseAny("AUTOINCREMENT", "IDENTITY", "COLLATE", "CHECK")
+		switch p.oneOf("NOT NULL", "PRIMARY KEY", "NULL", "UNIQUE", "DEFAULT", "COMMENT", "REFERENCES") {
+		case "NOT NULL", "PRIMARY KEY":
+			c.NotNull = true
+		case "DEFAULT":
+			start, leave := p.at, p.enter(&scope{})
+			p.sum()
+			leave()
+			c.Default = p.since(start)
+		case "COMMENT":
+			p.text()
+		case "REFERENCES":
+			if p.dotted(); p.sees("(") {
+				p.skip()
+			}
+		case "":
+			return c
+		}
+	}
+}
+
+// fields returns a select list that stores values in columns.
+func fields(columns []catalog.Column, values []expr) string {
+	i := 0
+	return join(columns, func(c catalog.Column) string {
+		i++
+		return fmt.Sprintf("%s AS f%d", assign(c, values[i-1]), i)
+	})
+}
+
+// assign returns SQL for e as column c stores it, which fails if e does not fit.
+func assign(c catalog.Column, e expr) string {
+	if from := e.typ.Kind; c.Type.Kind.IsJSON() && from != sqltype.Null && !from.IsJSON() && from != sqltype.Boolean && !from.IsNumber() ||
+		c.Type.Kind.HasDate() && from.IsNumber() {
+		fail(sqlerr.ColumnType, "Expression type does not match column data type, expecting %s but got %s for column %s", c.Type, e.typ, c.Name)
+	}
+	sql := stored(cast(e, c.Type, false))
+	if c.NotNull {
+		return "coalesce(" + sql + ", " + raise(sqlerr.NullValue, "'NULL result in a non-nullable column'") + ")"
+	}
+	return sql
+}
+
+// defaultOf returns the value that a column has when it is given none.
+func (p *parser) defaultOf(c catalog.Column) expr {
+	if c.Default == "" {
+		return expr{sql: "NULL"}
+	}
+	return p.parser(c.Default, p.home).sum()
+}
+
+func (p *parser) drop() Drop {
+	d := Drop{Kind: p.kind("DROP", objectKinds...), IfExists: p.accept("IF EXISTS")}
+	d.Path = p.path(d.Kind)
+	p.accept("CASCADE", "RESTRICT")
+	return d
+}
+
+func (p *parser) alter() Statement {
+	if p.accept("SESSION") {
+		return p.alterSession()
+	}
+	kind := p.kind("ALTER", catalog.Table, catalog.View)
+	ifExists := p.accept("IF EXISTS")
+	path := p.path(kind)
+	if _, err := p.session.Lookup(path, "DESCRIBE"); err != nil && ifExists {
+		p.at = len(p.tokens)
+		return Set{} // which does nothing
+	}
+	object := p.lookup(path, "OWNERSHIP")
+	if object.Kind != kind {
+		fail(sqlerr.WrongKind, "Object found is of type '%s', not specified type '%s'.", object.Kind, kind)
+	}
+	if p.accept("RENAME TO") {
+		return Rename{Object: object, To: p.path(kind)}
+	}
+	if kind == catalog.View {
+		refuse("ALTER VIEW, other than RENAME TO")
+	}
+	a := p.alterColumns(object)
+	distinct(a.Columns)
+	return a
+}
+
+func (p *parser) alterColumns(table *catalog.Object) Alter {
+	a := Alter{Table: table, Columns: slices.Clone(table.Columns)}
+	from := p.bind(p.object(table))
+	values := p.scope.star(nil)
+	switch verb := p.word(); verb {
+	case "ALTER", "MODIFY":
+		enclosed := p.accept("(")
+		for more := true; more; more = p.accept(",") {
+			p.accept("ALTER", "MODIFY")
+			p.accept("COLUMN")
+			p.alterColumn(&a.Columns[p.pick(values)])
+		}
+		if enclosed {
+			p.expect(")")
+		}
+		return a
+	case "RENAME":
+		p.expect("COLUMN")
+		i := p.pick(values)
+		p.expect("TO")
+		a.Columns[i].Name = p.name()
+		return a
+	case "ADD":
+		for more := true; more; more = p.accept(",") {
+			p.accept("COLUMN")
+			c := p.columnDefinition()
+			if untyped(c) {
+				p.unexpected()
+			}
+			a.Columns, values = append(a.Columns, c), append(values, p.defaultOf(c))
+		}
+	case "DROP":
+		for more := true; more; more = p.accept(",") {
+			p.accept("COLUMN")
+			i := p.pick(values)
+			if a.Columns, values = slices.Delete(a.Columns, i, i+1), slices.Delete(values, i, i+1); len(values) == 0 {
+				fail(sqlerr.Syntax, "cannot drop the only column of a table")
+			}
+		}
+	default:
+		refuse("ALTER TABLE ... %s", verb)
+	}
+	a.Rows = "SELECT " + fields(a.Columns, values) + " FROM " + from
+	return a
+}
+
+func (p *parser) alterColumn(c *catalog.Column) {
+	if p.accept("DROP NOT NULL") {
+		c.NotNull = false
+		return
+	}
+	p.refuseAny("SET NOT NULL", "SET DEFAULT", "DROP DEFAULT", "COMMENT")
+	p.accept("SET DATA TYPE", "TYPE")
+	t := p.dataType()
+	if !t.Holds(c.Type) {
+		fail(sqlerr.TypeChange, "cannot change column %s from type %s to %s", c.Name, c.Type, t)
+	}
+	c.Type = t
+}

@@ -1,0 +1,345 @@
+package dialect
+
+import (
+	"fmt"
+	"math/big"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
+)
+
+// The methods below read expressions, from the loosest operator to the tightest.
+
+func (p *parser) expr() expr {
+	defer p.descend()()
+	e := p.logical("OR", func() expr { return p.logical("AND", p.negation) })
+	p.written += len(e.sql)
+	p.bounded(e.sql)
+	return e
+}
+
+func (p *parser) logical(operator string, operand func() expr) expr {
+	e := operand()
+	if !p.sees(operator) {
+		return e
+	}
+	sql := as(e, sqltype.Boolean)
+	for p.accept(operator) {
+		sql = p.bounded(sql + " " + operator + " " + as(operand(), sqltype.Boolean))
+	}
+	return typed(sqltype.Boolean, "("+sql+")")
+}
+
+func (p *parser) negation() expr {
+	if !p.accept("NOT") {
+		return p.comparison()
+	}
+	defer p.descend()()
+	return not(p.negation())
+}
+
+func not(e expr) expr { return typed(sqltype.Boolean, "(NOT "+as(e, sqltype.Boolean)+")") }
+
+func (p *parser) comparison() expr {
+	for e := p.sum(); ; p.bounded(e.sql) {
+		if operator := p.oneOf("=", "<>", "!=", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"); operator != "" {
+			if quantifier := p.oneOf("ANY", "ALL", "SOME"); quantifier != "" {
+				e = p.quantified([]expr{e}, operator+" "+quantifier)
+			} else {
+				e = compare(e, operator, p.sum())
+			}
+		} else if test := p.oneOf("IS NULL", "IS NOT NULL"); test != "" {
+			e = typed(sqltype.Boolean, "("+e.sql+" "+test+")")
+		} else if p.accept("NOT") {
+			e = not(p.match(e, p.expect(matchOperators...)))
+		} else if operator := p.oneOf(matchOperators...); operator != "" {
+			e = p.match(e, operator)
+		} else {
+			return e
+		}
+	}
+}
+
+var matchOperators = []string{"BETWEEN", "IN", "LIKE", "ILIKE", "RLIKE", "REGEXP"}
+
+func compare(a expr, operator string, b expr) expr {
+	both := unify(a, b)
+	return typed(sqltype.Boolean, "("+both[0].sql+" "+operator+" "+both[1].sql+")")
+}
+
+func (p *parser) match(e expr, operator string) expr {
+	switch operator {
+	case "BETWEEN":
+		low := p.sum()
+		p.expect("AND")
+		all := unify(e, low, p.sum())
+		return typed(sqltype.Boolean, fmt.Sprintf("(%s BETWEEN %s AND %s)", all[0].sql, all[1].sql, all[2].sql))
+	case "IN":
+		if p.seesSubquery() {
+			return p.quantified([]expr{e}, "IN")
+		}
+		all := unify(append([]expr{e}, group(p, p.expr)...)...)
+		return typed(sqltype.Boolean, "("+all[0].sql+" IN ("+join(all[1:], sqlOf)+"))")
+	case "RLIKE", "REGEXP":
+		return apply(call{name: "RLIKE", args: []expr{e, p.sum()}})
+	default:
+		return p.like(e, operator)
+	}
+}
+
+func (p *parser) like(e expr, operator string) expr {
+	var patterns []expr
+	quantifier := p.oneOf("ANY", "ALL")
+	if quantifier != "" {
+		patterns = group(p, p.expr)
+	} else {
+		patterns = []expr{p.sum()}
+	}
+	escape, between := "", " OR "
+	if p.accept("ESCAPE") {
+		escape = " ESCAPE " + quote(p.text())
+	}
+	if quantifier == "ALL" {
+		between = " AND "
+	}
+	sql := ""
+	for _, pattern := range patterns {
+		sql = p.bounded(sql + between + as(e, sqltype.Text) + " " + operator + " " + as(pattern, sqltype.Text) + escape)
+	}
+	return typed(sqltype.Boolean, "("+strings.TrimPrefix(sql, between)+")")
+}
+
+// quantified compares a value, or a row of them, with the rows of a subquery.
+func (p *parser) quantified(row []expr, operator string) expr {
+	r := p.subquery()
+	p.align([][]expr{row, r.columns})
+	return typed(sqltype.Boolean, fmt.Sprintf("((%s) %s (SELECT %s FROM (%s)))", join(row, sqlOf), operator, join(r.columns, sqlOf), r.sql))
+}
+
+func (p *parser) sum() expr { return p.binary(p.product, "+", "-", "||") }
+
+func (p *parser) product() expr { return p.binary(p.signed, "*", "/", "%") }
+
+func (p *parser) binary(operand func() expr, operators ...string) expr {
+	for e := operand(); ; p.bounded(e.sql) {
+		switch operator := p.oneOf(operators...); {
+		case operator == "":
+			return e
+		case operator == "||":
+			e = concat([]expr{e, operand()})
+		case (operator == "+" || operator == "-") && p.sees("INTERVAL") && p.peek(1).Kind == sqllex.String:
+			e = p.addInterval(e, operator)
+		default:
+			e = arithmetic(e, operator, operand())
+		}
+	}
+}
+
+func (p *parser) signed() expr {
+	sign := p.oneOf("-", "+")
+	if sign == "" {
+		return p.postfix()
+	}
+	defer p.descend()()
+	e := numeric(p.signed())
+	if e.constant && sign == "-" && !strings.HasPrefix(e.value, "-") {
+		return expr{sql: "(-" + e.sql + ")", typ: e.typ, constant: true, value: "-" + e.value}
+	}
+	return expr{sql: "(" + sign + " " + e.sql + ")", typ: e.typ}
+}
+
+func (p *parser) postfix() expr {
+	inPath := false
+	for e := p.primary(); ; p.bounded(e.sql) {
+		switch {
+		case p.accept("::"):
+			e, inPath = cast(e, p.dataType(), false), false
+		case p.accept("["):
+			e, inPath = element(e, p.expr()), true
+			p.expect("]")
+		case p.accept(":"), inPath && p.accept("."):
+			if !p.peek(0).IsName() {
+				p.unexpected()
+			}
+			e, inPath = element(e, stringLiteral(spelled(p.next()))), true
+		default:
+			p.refuseAny("COLLATE")
+			return e
+		}
+	}
+}
+
+func (p *parser) primary() expr {
+	t := p.peek(0)
+	switch {
+	case t.Kind == sqllex.Number:
+		return numberLiteral(p.next().Text)
+	case t.Kind == sqllex.String:
+		return stringLiteral(p.text())
+	case t.Kind == sqllex.Variable:
+		return p.positional()
+	case t.Is("("):
+		return p.parenthesised()
+	case p.accept("["):
+		return apply(call{name: "ARRAY_CONSTRUCT", args: p.arguments("]", p.expr)})
+	case p.accept("{"):
+		return p.objectLiteral()
+	case t.Is("?"):
+		refuse("bind variables")
+	case p.accept("NULL"):
+		return expr{sql: "NULL"}
+	case p.accept("TRUE", "FALSE"):
+		return typed(sqltype.Boolean, strings.ToUpper(t.Text))
+	case p.accept("CASE"):
+		return p.caseExpr()
+	case p.accept("EXISTS"):
+		return typed(sqltype.Boolean, "(EXISTS ("+p.subquery().sql+"))")
+	case t.Kind == sqllex.Word && p.peek(1).Kind == sqllex.String:
+		if t.Is("INTERVAL") {
+			refuse("INTERVAL, other than after the + or - that applies it to a date")
+		}
+		typ := p.dataType()
+		return cast(stringLiteral(p.text()), typ, false)
+	case t.Kind == sqllex.Word && p.peek(1).Is("(") && !t.Is("IDENTIFIER"):
+		return p.function()
+	case t.Kind == sqllex.Word && !p.seesName():
+		if e, ok := p.contextFunction(strings.ToUpper(t.Text)); ok {
+			p.next()
+			return e
+		}
+	}
+	parts := p.dotted()
+	if p.sees("(") {
+		fail(sqlerr.UnknownFunction, "Unknown function %s", strings.Join(parts, "."))
+	}
+	return p.resolve(parts, t.Offset)
+}
+
+// positional reads $1, which is the first column of FROM.
+func (p *parser) positional() expr {
+	t := p.next()
+	n, err := strconv.Atoi(t.Text[1:])
+	if err != nil {
+		refuse("session variables, such as %s", t.Text)
+	}
+	columns := p.scope.star(nil)
+	if n < 1 || n > len(columns) {
+		p.invalidIdentifier(t.Offset, t.Text)
+	}
+	return expr{sql: columns[n-1].sql, typ: columns[n-1].typ}
+}
+
+func (p *parser) parenthesised() expr {
+	if p.seesSubquery() {
+		r := p.subquery()
+		if len(r.columns) != 1 {
+			fail(sqlerr.ColumnCount, "a subquery used as a value has %d columns", len(r.columns))
+		}
+		return expr{sql: "(" + r.sql + ")", typ: r.columns[0].typ}
+	}
+	row := group(p, p.expr)
+	if len(row) == 1 {
+		return row[0]
+	}
+	operator := p.expect("IN", "NOT IN")
+	if p.seesSubquery() {
+		return p.quantified(row, operator)
+	}
+	rows := append([][]expr{row}, group(p, func() []expr { return group(p, p.expr) })...)
+	p.align(rows)
+	tuples := join(rows[1:], func(row []expr) string { return "(" + join(row, sqlOf) + ")" })
+	return typed(sqltype.Boolean, fmt.Sprintf("((%s) %s (VALUES %s))", join(row, sqlOf), operator, tuples))
+}
+
+func (p *parser) objectLiteral() expr {
+	var args []expr
+	p.arguments("}", func() expr {
+		args = append(args, stringLiteral(p.text()))
+		p.expect(":")
+		args = append(args, p.expr())
+		return expr{}
+	})
+	return apply(call{name: "OBJECT_CONSTRUCT", args: args})
+}
+
+// arguments reads a list, which may be empty, and the bracket that closes it.
+func (p *parser) arguments(closer string, item func() expr) []expr {
+	if p.accept(closer) {
+		return nil
+	}
+	args := list(p, item)
+	p.expect(closer)
+	return args
+}
+
+func (p *parser) caseExpr() expr {
+	var subject expr
+	if !p.sees("WHEN") {
+		subject = p.expr()
+	}
+	var conditions, results []expr
+	for p.expect("WHEN"); ; {
+		condition := p.expr()
+		if subject.sql != "" {
+			condition = compare(subject, "=", condition)
+		}
+		p.expect("THEN")
+		conditions, results = append(conditions, condition), append(results, p.expr())
+		if !p.accept("WHEN") {
+			break
+		}
+	}
+	if p.accept("ELSE") {
+		results = append(results, p.expr())
+	}
+	p.expect("END")
+	return choose(conditions, results)
+}
+
+// choose returns the result of the first true condition. One result more than
+// there are conditions is the default.
+func choose(conditions, results []expr) expr {
+	results = unify(results...)
+	var sql strings.Builder
+	for i, condition := range conditions {
+		sql.WriteString(" WHEN " + as(condition, sqltype.Boolean) + " THEN " + results[i].sql)
+	}
+	if len(results) > len(conditions) {
+		sql.WriteString(" ELSE " + results[len(conditions)].sql)
+	}
+	return expr{sql: "CASE" + sql.String() + " END", typ: results[0].typ}
+}
+
+func stringLiteral(value string) expr {
+	return expr{sql: quote(value), typ: sqltype.Varchar(max(utf8.RuneCountInString(value), 1)), constant: true, value: value}
+}
+
+// numberLiteral gives a number the narrowest type that holds it.
+func numberLiteral(text string) expr {
+	float := typed(sqltype.Real, "CAST('"+text+"' AS DOUBLE)")
+	if _, exponent, ok := strings.Cut(strings.ToLower(text), "e"); ok {
+		exact, valid := new(big.Rat), len(exponent) <= 3
+		if valid {
+			_, valid = exact.SetString(text)
+		}
+		if !valid {
+			return float
+		}
+		decimals, _ := exact.FloatPrec()
+		text = exact.FloatString(decimals)
+	}
+	whole, fraction, _ := strings.Cut(text, ".")
+	whole, fraction = strings.TrimLeft(whole, "0"), strings.TrimRight(fraction, "0")
+	if whole == "" {
+		whole = "0"
+	}
+	if len(whole)+len(fraction) > sqltype.MaxPrecision {
+		return float
+	}
+	text = strings.TrimSuffix(whole+"."+fraction, ".")
+	return expr{sql: text, typ: sqltype.Number(len(whole)+len(fraction), len(fraction)), constant: true, value: text}
+}

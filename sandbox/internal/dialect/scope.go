@@ -1,0 +1,112 @@
+package dialect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
+)
+
+// expr is a translated expression. Its SQL can be an operand as it stands.
+type expr struct {
+	sql      string
+	typ      sqltype.Type
+	name     string // if it is just a column, that column's name
+	constant bool   // it is a literal
+	value    string // of a literal
+}
+
+func typed(kind sqltype.Kind, sql string) expr { return expr{sql: sql, typ: sqltype.Of(kind)} }
+
+func sqlOf(e expr) string { return e.sql }
+
+// column is a column that a query can refer to.
+type column struct {
+	expr
+	table  []string // its table's alias, or full name
+	hidden bool     // neither * nor a bare name finds it
+}
+
+// of reports whether a qualifier, which may be empty, finds c.
+func (c column) of(qualifier []string) bool {
+	if len(qualifier) == 0 {
+		return !c.hidden
+	}
+	return len(qualifier) <= len(c.table) && slices.Equal(qualifier, c.table[len(c.table)-len(qualifier):])
+}
+
+// scope holds the names that one SELECT can use.
+type scope struct {
+	outer   *scope
+	columns []column
+	items   []expr // of the select list so far, each named by its alias
+	seq     string // numbers the rows of a GENERATOR
+}
+
+// enter opens a scope. Call its result to leave.
+func (p *parser) enter(s *scope) func() {
+	before := p.scope
+	p.scope = s
+	return func() { p.scope = before }
+}
+
+// star returns the columns that qualifier.* stands for.
+func (s *scope) star(qualifier []string) []expr {
+	var found []expr
+	for _, c := range s.columns {
+		if c.of(qualifier) {
+			found = append(found, c.expr)
+		}
+	}
+	return found
+}
+
+// resolve returns what a name refers to. Columns come before aliases.
+func (p *parser) resolve(parts []string, offset int) expr {
+	qualifier, name := parts[:len(parts)-1], parts[len(parts)-1]
+	for s := p.scope; s != nil; s = s.outer {
+		var found []expr
+		for _, c := range s.columns {
+			if c.name == name && c.of(qualifier) {
+				found = append(found, c.expr)
+			}
+		}
+		if len(found) > 1 {
+			fail(sqlerr.Ambiguous, "ambiguous column name '%s'", name)
+		}
+		if len(found) == 1 {
+			return found[0]
+		}
+		if i := index(s.items, name); i >= 0 && len(qualifier) == 0 {
+			return s.items[i]
+		}
+	}
+	p.invalidIdentifier(offset, parts...)
+	return expr{}
+}
+
+func (p *parser) invalidIdentifier(offset int, parts ...string) {
+	spellings := make([]string, len(parts))
+	for i, part := range parts {
+		spellings[i] = sqlname.Exact(part).String()
+	}
+	check(sqlerr.InvalidIdentifier.Errorf("SQL compilation error: error %s\ninvalid identifier '%s'",
+		p.position(offset), strings.Join(spellings, ".")))
+}
+
+// index returns the position of the first expression with a name, or -1.
+func index(exprs []expr, name string) int {
+	return slices.IndexFunc(exprs, func(e expr) bool { return e.name == name })
+}
+
+// pick reads the name of one of the columns and returns its position.
+func (p *parser) pick(columns []expr) int {
+	offset, parts := p.peek(0).Offset, p.dotted()
+	i := index(columns, parts[len(parts)-1])
+	if i < 0 {
+		p.invalidIdentifier(offset, parts...)
+	}
+	return i
+}

@@ -1,0 +1,248 @@
+package dialect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
+)
+
+// Statement is one of [Query], [Write], [Create], [Drop], [Rename], [Alter],
+// [Privileges], [Show], [Describe], [Use], [Set] and [Transaction].
+type Statement any
+
+// Query returns rows.
+type Query struct {
+	SQL     string // gives each cell as the text that the wire protocol wants
+	Columns []catalog.Column
+}
+
+// Show lists things.
+type Show struct {
+	What       string       // such as OBJECTS
+	Terse      bool         // with fewer columns
+	In         catalog.Path // zero for the account
+	Like       *string
+	StartsWith string
+	From       string
+	Limit      int // 0 if there is none
+}
+
+// Describe lists the columns of a table or view.
+type Describe struct{ Object *catalog.Object }
+
+// Use changes the session's ROLE, WAREHOUSE, DATABASE or SCHEMA.
+type Use struct {
+	What string
+	Path catalog.Path
+}
+
+// Set changes parameters of the session. The value "" restores the default.
+type Set map[string]string
+
+// Transaction is BEGIN, COMMIT or ROLLBACK.
+type Transaction struct{ Verb, Name string }
+
+// Privileges is GRANT or REVOKE.
+type Privileges struct {
+	Grant bool
+	List  []catalog.Privilege
+}
+
+// IsDDL reports whether a statement commits the open transaction before it runs.
+func IsDDL(sql string) bool {
+	tokens, _ := sqllex.Lex(sql) // Translate reports the error
+	p := parser{tokens: slices.DeleteFunc(tokens, func(t sqllex.Token) bool { return !t.IsCode() })}
+	return !p.sees("ALTER SESSION") && p.accept("CREATE", "DROP", "ALTER", "GRANT", "REVOKE")
+}
+
+func (p *parser) statement() Statement {
+	if p.seesQuery() {
+		r := p.query()
+		return Query{SQL: "SELECT " + join(r.columns, cell) + " FROM (" + r.sql + ")", Columns: declared(r.columns)}
+	}
+	switch verb := p.word(); verb {
+	case "INSERT":
+		return p.insert()
+	case "UPDATE":
+		return p.update()
+	case "DELETE":
+		return p.delete()
+	case "TRUNCATE":
+		return p.truncate()
+	case "MERGE":
+		return p.merge()
+	case "CREATE":
+		return p.create()
+	case "DROP":
+		return p.drop()
+	case "ALTER":
+		return p.alter()
+	case "GRANT", "REVOKE":
+		return p.privileges(verb == "GRANT")
+	case "SHOW":
+		return p.show()
+	case "DESCRIBE", "DESC":
+		p.kind(verb, catalog.Table, catalog.View)
+		return Describe{p.lookup(p.path(catalog.Table), "DESCRIBE")}
+	case "USE":
+		return p.use()
+	case "BEGIN", "START", "COMMIT", "ROLLBACK":
+		return p.transaction(verb)
+	case "CALL":
+		return p.callSystem()
+	case "COPY", "PUT", "GET", "LIST", "REMOVE", "EXECUTE", "EXPLAIN", "SET", "UNSET", "UNDROP", "COMMENT", "DECLARE":
+		refuse("the statement %s", verb)
+	}
+	p.at--
+	p.unexpected()
+	return nil
+}
+
+// declared returns the columns of a result, or of a table made from it.
+func declared(exprs []expr) []catalog.Column {
+	columns := make([]catalog.Column, len(exprs))
+	for i, e := range exprs {
+		if columns[i] = (catalog.Column{Name: e.name, Type: e.typ}); e.typ.Kind == sqltype.Null {
+			columns[i].Type = sqltype.Of(sqltype.Text)
+		}
+	}
+	return columns
+}
+
+// kind reads the kind of object to which a verb applies.
+func (p *parser) kind(verb string, allowed ...catalog.Kind) catalog.Kind {
+	kind := catalog.Kind(p.word())
+	if !slices.Contains(allowed, kind) {
+		refuse("%s %s", verb, kind)
+	}
+	return kind
+}
+
+func (p *parser) callSystem() Query {
+	name := strings.ToUpper(p.peek(0).Text)
+	if !strings.HasPrefix(name, "SYSTEM$") {
+		refuse("stored procedures")
+	}
+	e := p.function()
+	return Query{SQL: "SELECT " + cell(e), Columns: []catalog.Column{{Name: name, Type: e.typ}}}
+}
+
+func (p *parser) transaction(verb string) Transaction {
+	p.accept("TRANSACTION", "WORK")
+	if verb == "COMMIT" || verb == "ROLLBACK" {
+		return Transaction{Verb: verb}
+	}
+	if p.accept("NAME") {
+		return Transaction{Verb: "BEGIN", Name: p.name()}
+	}
+	return Transaction{Verb: "BEGIN"}
+}
+
+func (p *parser) use() Use {
+	p.refuseAny("SECONDARY ROLES")
+	what := p.oneOf("ROLE", "WAREHOUSE", "DATABASE", "SCHEMA")
+	parts := p.dotted()
+	switch {
+	case what == "SCHEMA", what == "" && len(parts) == 2:
+		return Use{"SCHEMA", p.complete(parts, catalog.Schema)}
+	case what == "":
+		what = "DATABASE"
+	}
+	return Use{what, p.complete(parts, catalog.Database)}
+}
+
+func (p *parser) alterSession() Set {
+	set, assigns := Set{}, p.expect("SET", "UNSET") == "SET"
+	for more := true; more; more = p.accept(",") || p.at < len(p.tokens) {
+		name := p.word()
+		set[name] = ""
+		if assigns {
+			p.expect("=")
+			t := p.next()
+			if set[name] = t.Text; t.Kind == sqllex.String {
+				set[name] = t.StringValue()
+			}
+		}
+	}
+	return set
+}
+
+func (p *parser) show() Show {
+	s := Show{Terse: p.accept("TERSE"), What: p.word()}
+	if p.accept("LIKE") {
+		s.Like = new(p.text())
+	}
+	switch s.What {
+	case "SCHEMAS":
+		s.In = p.container(catalog.Path{p.home[0]}, catalog.Database)
+	case "OBJECTS", "TABLES", "VIEWS":
+		s.In = p.container(p.home, catalog.Schema)
+	case "DATABASES", "WAREHOUSES", "TRANSACTIONS", "LOCKS", "PARAMETERS":
+		p.accept("IN ACCOUNT", "IN SESSION")
+	default:
+		refuse("SHOW %s", s.What)
+	}
+	if p.accept("STARTS WITH") {
+		s.StartsWith = p.text()
+	}
+	if p.accept("LIMIT") {
+		if s.Limit = p.integer(); p.accept("FROM") {
+			s.From = p.text()
+		}
+	}
+	return s
+}
+
+// container reads the IN clause of SHOW. Without one it returns current.
+func (p *parser) container(current catalog.Path, kind catalog.Kind) catalog.Path {
+	if !p.accept("IN") {
+		return current
+	}
+	switch word := p.oneOf("ACCOUNT", "DATABASE", "SCHEMA"); word {
+	case "ACCOUNT":
+		return catalog.Path{}
+	case "DATABASE", "SCHEMA":
+		kind = catalog.Kind(word)
+	}
+	if p.at == len(p.tokens) || p.sees("STARTS WITH") || p.sees("LIMIT") {
+		return p.complete(nil, kind)
+	}
+	return p.path(kind)
+}
+
+func (p *parser) privileges(grant bool) Privileges {
+	actions := list(p, func() string {
+		words := []string{p.word()}
+		for !p.sees(",") && !p.sees("ON") && !p.sees("TO") && !p.sees("FROM") {
+			words = append(words, p.word())
+		}
+		return strings.Join(words, " ")
+	})
+	if !p.accept("ON") {
+		refuse("grants of roles")
+	}
+	kind := p.kind("privileges ON", catalog.Account, catalog.Warehouse, catalog.Database, catalog.Schema, catalog.Table, catalog.View)
+	var on catalog.Path
+	if kind != catalog.Account {
+		on = p.path(kind)
+	}
+	if kind == catalog.View {
+		kind = catalog.Table
+	}
+	if actions[0] == "ALL" || actions[0] == "ALL PRIVILEGES" {
+		actions = catalog.Actions[kind]
+	}
+	p.expect("TO", "FROM")
+	p.accept("ROLE")
+	role, s := p.name(), Privileges{Grant: grant}
+	for _, action := range actions {
+		if !slices.Contains(catalog.Actions[kind], action) {
+			refuse("the privilege %s ON %s", action, kind)
+		}
+		s.List = append(s.List, catalog.Privilege{Role: role, Action: action, Kind: kind, On: on})
+	}
+	return s
+}

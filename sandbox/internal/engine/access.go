@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
+	"github.com/trouve-sql/trouve/sandbox/internal/storage"
+)
+
+// kindAt is, by the depth of a path, the kind on which its privileges are held.
+var kindAt = [...]catalog.Kind{catalog.Account, catalog.Database, catalog.Schema, catalog.Table}
+
+func (s *Session) denied(action string, kind catalog.Kind, on catalog.Path) bool {
+	return s.engine.catalog.Denies(catalog.Privilege{Role: s.Context().Role, Action: action, Kind: kind, On: on})
+}
+
+// hidden reports whether the role may not know of the object at path: it lacks
+// USAGE on it or, for a table or view, every privilege.
+func (s *Session) hidden(path catalog.Path) bool {
+	kind := kindAt[path.Depth()]
+	if kind != catalog.Table {
+		return s.denied("USAGE", kind, path)
+	}
+	return !slices.ContainsFunc(catalog.Actions[kind], func(action string) bool { return !s.denied(action, kind, path) })
+}
+
+// find returns the object at path, if the role can see it and all that holds it.
+func (s *Session) find(path catalog.Path) (*catalog.Object, error) {
+	if path.Depth() > 1 {
+		if _, err := s.find(path.Parent()); err != nil {
+			return nil, err
+		}
+	}
+	if o := s.engine.catalog.Get(path); o != nil && !s.hidden(path) {
+		return o, nil
+	}
+	return nil, notFound(path)
+}
+
+func notFound(path catalog.Path) error {
+	what := [...]string{"Account", "Database", "Schema", "Object"}[path.Depth()]
+	return sqlerr.NotFound.Compilef("%s '%s' does not exist or not authorized.", what, path)
+}
+
+// authorize returns an error unless the role may do action to what is at path.
+func (s *Session) authorize(action string, path catalog.Path) error {
+	if path.Depth() > 0 {
+		if _, err := s.find(path); err != nil {
+			return err
+		}
+	}
+	if kind := kindAt[path.Depth()]; s.denied(action, kind, path) {
+		name := path.Name()
+		if kind == catalog.Account {
+			name = "SANDBOX"
+		}
+		return sqlerr.Forbidden.Errorf("SQL access control error:\nInsufficient privileges to operate on %s '%s'", strings.ToLower(string(kind)), name)
+	}
+	return nil
+}
+
+// view is a session as one translation sees it: a [dialect.Session].
+type view struct {
+	*Session
+	reads bool // the statement reads or writes rows
+}
+
+func (v *view) Current(name string) string {
+	switch c := v.Context(); name {
+	case "USER":
+		return c.User
+	case "ROLE":
+		return c.Role
+	case "WAREHOUSE":
+		return c.Warehouse
+	case "DATABASE":
+		return c.Database
+	case "SCHEMA":
+		return c.Schema
+	case "SESSION":
+		return strconv.FormatInt(v.ID, 10)
+	case "TRANSACTION":
+		if t := v.open(); t != nil {
+			return strconv.FormatInt(t.id, 10)
+		}
+		return ""
+	default:
+		return "SANDBOX"
+	}
+}
+
+func (v *view) Lookup(path catalog.Path, action string) (*catalog.Object, error) {
+	if path[1] == "INFORMATION_SCHEMA" && (action == "SELECT" || action == "DESCRIBE" || action == "") {
+		return v.informationSchema(path)
+	}
+	if action != "" {
+		if err := v.authorize(action, path); err != nil {
+			return nil, err
+		}
+	}
+	if o := v.engine.catalog.Get(path); o != nil {
+		return o, nil
+	}
+	return nil, notFound(path)
+}
+
+func (v *view) Source(table *catalog.Object) string {
+	v.reads = true
+	v.engine.mu.Lock()
+	defer v.engine.mu.Unlock()
+	var deltas []*storage.Delta
+	if v.transaction != nil {
+		deltas = v.transaction.deltas
+	}
+	return storage.Source(table.Storage, deltas)
+}

@@ -1,0 +1,115 @@
+// Package engine runs statements by Snowflake's rules for sessions, transactions,
+// locks and privileges.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
+	"github.com/trouve-sql/trouve/sandbox/internal/storage"
+)
+
+// Engine is one account. It is safe for concurrent use.
+type Engine struct {
+	catalog *catalog.Catalog
+	store   *storage.Store
+	stop    context.CancelCauseFunc
+	ctx     context.Context // statements outlive the requests that start them
+	work    sync.WaitGroup
+
+	// writing is held to commit and to change the catalog, so that no table is
+	// dropped in the middle of a commit. It is taken before mu.
+	writing sync.Mutex
+
+	// mu guards what follows, and all that can change in a session, a query, a
+	// transaction or a table. It is never held for long.
+	mu           sync.Mutex
+	lastID       int64
+	sessions     map[int64]*Session
+	transactions map[int64]*transaction // the explicit ones
+	running      map[string]*Query
+	tables       map[string]*table // by storage name
+	warehouses   map[string]bool   // all that have been used
+	history      []*record
+}
+
+// Open opens the account kept in dir, which no other Engine may have open. With
+// no dir it keeps nothing.
+func Open(dir string) (*Engine, error) {
+	var journal, database string
+	if dir != "" {
+		journal, database = filepath.Join(dir, "catalog.jsonl"), filepath.Join(dir, "tables.duckdb")
+		if missing(journal) && !missing(database) { // else the sweep below would drop every table
+			return nil, fmt.Errorf("%s is missing: restore it, or delete the folder to start afresh", journal)
+		}
+	}
+	objects, err := catalog.Open(journal)
+	if err != nil {
+		return nil, err
+	}
+	store, err := storage.Open(database)
+	if err != nil {
+		return nil, errors.Join(err, objects.Close())
+	}
+	e := &Engine{
+		catalog: objects, store: store,
+		lastID:   time.Now().UnixMicro(), // so that an id from before a restart names nothing
+		sessions: map[int64]*Session{}, transactions: map[int64]*transaction{}, running: map[string]*Query{},
+		tables: map[string]*table{}, warehouses: map[string]bool{defaultWarehouse: true},
+	}
+	e.ctx, e.stop = context.WithCancelCause(context.Background())
+	if err := store.Sweep(e.ctx, objects.Uses); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+func missing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// Close cancels running statements, and loses open transactions.
+func (e *Engine) Close() error {
+	e.mu.Lock()
+	e.stop(sqlerr.SessionGone.Errorf("Session no longer exists: the sandbox has stopped."))
+	e.mu.Unlock()
+	e.work.Wait()
+	return errors.Join(e.store.Close(), e.catalog.Close())
+}
+
+// newID returns an id for a session or a transaction. The caller holds mu.
+func (e *Engine) newID() int64 {
+	e.lastID++
+	return e.lastID
+}
+
+// change edits the catalog as decide says, which sees no other edit or commit
+// happen meanwhile.
+func (e *Engine) change(ctx context.Context, decide func() (catalog.Change, error)) error {
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	change, err := decide()
+	if err != nil || len(change.Put)+len(change.Drop)+len(change.Deny)+len(change.Allow) == 0 {
+		return err
+	}
+	freed, err := e.catalog.Apply(change)
+	e.store.Drop(freed...)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, name := range freed {
+		delete(e.tables, name)
+	}
+	return err
+}

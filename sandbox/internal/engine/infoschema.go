@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
+	"github.com/trouve-sql/trouve/sandbox/internal/storage"
+)
+
+// informationSchema returns one of the views of INFORMATION_SCHEMA, with the rows
+// that it has now written into its query.
+func (s *Session) informationSchema(path catalog.Path) (*catalog.Object, error) {
+	if path.Name() == "QUERY_HISTORY" {
+		return s.engine.queryHistory().view(path)
+	}
+	database, err := s.find(catalog.Path{path[0]})
+	if err != nil {
+		return nil, err
+	}
+	objects := s.visible(s.engine.catalog.Under(database.Path))
+	switch path.Name() {
+	case "SCHEMATA":
+		return schemata(objects).view(path)
+	case "COLUMNS":
+		return columns(objects).view(path)
+	case "TABLES":
+		l, err := s.engine.listTables(objects)
+		if err != nil {
+			return nil, err
+		}
+		return l.view(path)
+	default:
+		return nil, notFound(path)
+	}
+}
+
+func (l listing) view(path catalog.Path) (*catalog.Object, error) {
+	o := &catalog.Object{Path: path, Kind: catalog.View, Columns: l.columns()}
+	items := make([]string, len(o.Columns))
+	for i, c := range o.Columns {
+		items[i] = fmt.Sprintf("value[%d]::%s", i, c.Type)
+	}
+	rows, err := json.Marshal(l.rows)
+	o.Query = fmt.Sprintf("SELECT %s FROM TABLE(FLATTEN(PARSE_JSON(%s))) ORDER BY index", strings.Join(items, ", "), sqllex.Literal(string(rows)))
+	return o, err
+}
+
+func schemata(objects []*catalog.Object) listing {
+	l := listing{header: "CATALOG_NAME, SCHEMA_NAME, SCHEMA_OWNER, CREATED:timestamp_ltz"}
+	for _, o := range objects {
+		if o.Kind == catalog.Schema {
+			l.rows = append(l.rows, []any{o.Path[0], o.Path[1], o.Owner, o.Created})
+		}
+	}
+	return l
+}
+
+func (e *Engine) listTables(objects []*catalog.Object) (listing, error) {
+	l := listing{header: "TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, TABLE_OWNER, TABLE_TYPE, ROW_COUNT:fixed, CREATED:timestamp_ltz, COMMENT"}
+	for _, o := range objects {
+		switch o.Kind {
+		case catalog.View:
+			l.rows = append(l.rows, []any{o.Path[0], o.Path[1], o.Path[2], o.Owner, "VIEW", nil, o.Created, nil})
+		case catalog.Table:
+			rows, err := e.rowCount(e.ctx, o)
+			if err != nil && !errors.Is(err, storage.ErrDropped) {
+				return l, err
+			}
+			l.rows = append(l.rows, []any{o.Path[0], o.Path[1], o.Path[2], o.Owner, "BASE TABLE", rows, o.Created, nil})
+		}
+	}
+	return l, nil
+}
+
+func columns(objects []*catalog.Object) listing {
+	l := listing{header: `TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, ORDINAL_POSITION:fixed, COLUMN_DEFAULT,
+		IS_NULLABLE, DATA_TYPE, CHARACTER_MAXIMUM_LENGTH:fixed, NUMERIC_PRECISION:fixed, NUMERIC_SCALE:fixed`}
+	for _, o := range objects {
+		for i, c := range o.Columns {
+			name, _, _ := strings.Cut(strings.Replace(c.Type.String(), "VARCHAR", "TEXT", 1), "(")
+			var scale any
+			if c.Type.Kind == sqltype.Fixed {
+				scale = c.Type.Scale
+			}
+			l.rows = append(l.rows, []any{
+				o.Path[0], o.Path[1], o.Path[2], c.Name, i + 1, orNull(c.Default),
+				either(c.NotNull, "NO", "YES"), name, orNull(c.Type.Length), orNull(c.Type.Precision), scale,
+			})
+		}
+	}
+	return l
+}
+
+func (e *Engine) queryHistory() listing {
+	l := listing{header: `QUERY_ID, QUERY_TEXT, QUERY_TAG, SESSION_ID:fixed, USER_NAME, ROLE_NAME, WAREHOUSE_NAME, DATABASE_NAME,
+		SCHEMA_NAME, EXECUTION_STATUS, ERROR_CODE:fixed, ERROR_MESSAGE, START_TIME:timestamp_ltz, END_TIME:timestamp_ltz`}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, r := range e.history {
+		var code, message any
+		state := "SUCCESS"
+		switch {
+		case r.blocked:
+			state = "BLOCKED"
+		case r.end.IsZero():
+			state = "RUNNING"
+		case r.err != nil:
+			state, code, message = "FAILED_WITH_ERROR", r.err.Code, r.err.Message
+		}
+		l.rows = append(l.rows, []any{
+			r.queryID, r.SQL, r.Tag, r.session, r.User, r.Role, orNull(r.Warehouse), orNull(r.Database),
+			orNull(r.Schema), state, code, message, r.start, orNull(r.end),
+		})
+	}
+	return l
+}

@@ -1,0 +1,283 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
+	"github.com/trouve-sql/trouve/sandbox/internal/dialect"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
+	"github.com/trouve-sql/trouve/sandbox/internal/storage"
+)
+
+const (
+	keptRequests = 64    // by each session, for replay
+	keptHistory  = 10000 // statements
+)
+
+// Request asks for one statement to be run.
+type Request struct {
+	ID           string // a session runs each id once
+	SQL          string
+	Tag          string
+	DescribeOnly bool
+}
+
+// Result is what a statement returns.
+type Result struct {
+	Type    string // SELECT, INSERT, UPDATE, DELETE, MERGE, SHOW, SESSION, TRANSACTION or DDL
+	Columns []catalog.Column
+	Rows    [][]*string // in the form that the wire protocol gives them
+}
+
+// Query is a statement that has been submitted.
+type Query struct {
+	ID   string
+	Done <-chan struct{}
+
+	// These are set when Done is closed.
+	Result Result
+	Err    error
+
+	request Request
+	session *Session
+	cancel  context.CancelCauseFunc
+	record  *record
+	wait    time.Duration // the longest that SYSTEM$WAIT has asked for
+}
+
+// record is what the query history keeps of a statement.
+type record struct {
+	Context
+	Request
+	queryID    string
+	session    int64
+	start, end time.Time
+	blocked    bool
+	err        *sqlerr.Error
+}
+
+var errCanceled = sqlerr.Canceled.Errorf("SQL execution canceled")
+
+// Submit starts a statement, or returns the one that the request's id has
+// already started. The statement runs to its end whether or not anyone waits.
+func (s *Session) Submit(r Request) *Query { return s.submit(r, nil) }
+
+// Cancel stops the statement of a request and returns it. A request that has not
+// arrived yet will not run when it does.
+func (s *Session) Cancel(requestID string) *Query {
+	q := s.submit(Request{ID: requestID}, errCanceled)
+	q.cancel(errCanceled)
+	return q
+}
+
+// submit is like Submit, but a new statement fails with refusal if that is set.
+func (s *Session) submit(r Request, refusal error) *Query {
+	r.Tag = cmp.Or(r.Tag, s.parameter("QUERY_TAG"))
+	e := s.engine
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if i := slices.IndexFunc(s.requests, func(q *Query) bool { return q.request.ID == r.ID }); i >= 0 && r.ID != "" {
+		return s.requests[i]
+	}
+	done := make(chan struct{})
+	ctx, cancel := context.WithCancelCause(e.ctx)
+	q := &Query{ID: uuid.NewString(), Done: done, request: r, session: s, cancel: cancel}
+	s.requests = keepLast(append(s.requests, q), keptRequests)
+	if s.gone {
+		refusal = ErrSessionGone
+	}
+	if q.Err = cmp.Or(refusal, context.Cause(ctx)); q.Err != nil {
+		cancel(nil)
+		close(done)
+		return q
+	}
+	q.record = &record{Context: s.context, Request: r, queryID: q.ID, session: s.ID, start: time.Now()}
+	e.running[q.ID], e.history = q, keepLast(append(e.history, q.record), keptHistory)
+	e.work.Go(func() {
+		defer close(done)
+		defer cancel(nil)
+		q.Result, q.Err = q.run(ctx)
+
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		delete(e.running, q.ID)
+		if q.record.end = time.Now(); q.Err != nil {
+			q.record.err = sqlerr.From(q.Err)
+		}
+	})
+	return q
+}
+
+// ErrSessionGone is the error of a request to a session that has ended.
+var ErrSessionGone = sqlerr.SessionGone.Errorf("Session no longer exists. New login required to access the service.")
+
+func keepLast[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }
+
+// Find returns one of the session's latest statements by its query id, or nil.
+func (s *Session) Find(queryID string) *Query {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	if i := slices.IndexFunc(s.requests, func(q *Query) bool { return q.ID == queryID }); i >= 0 {
+		return s.requests[i]
+	}
+	return nil
+}
+
+// run waits for the session's turn and executes the statement.
+func (q *Query) run(ctx context.Context) (result Result, err error) {
+	s := q.session
+	if limit := s.seconds("STATEMENT_TIMEOUT_IN_SECONDS"); limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, sqlerr.StatementTimeout.Errorf(
+			"Statement reached its statement or warehouse timeout of %.0f second(s) and was canceled.", limit.Seconds()))
+		defer cancel()
+	}
+	select {
+	case s.turn <- struct{}{}:
+		s.setIdle(time.Time{})
+	case <-ctx.Done():
+		return Result{}, context.Cause(ctx)
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("%v", r)
+		}
+		if t := s.open(); t != nil && err != nil && s.enabled("TRANSACTION_ABORT_ON_ERROR") {
+			s.engine.abort(t)
+		}
+		s.setIdle(time.Now())
+		<-s.turn
+	}()
+	return q.execute(storage.WithSystem(ctx, q.system))
+}
+
+func (s *Session) setIdle(since time.Time) {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	s.idleSince = since
+}
+
+func (q *Query) execute(ctx context.Context) (Result, error) {
+	sql := q.request.SQL
+	if statements, err := sqllex.Split(sql); err == nil { // else the translator reports it
+		if len(statements) != 1 {
+			return Result{}, sqlerr.StatementCount.Errorf("Actual statement count %d did not match the desired statement count 1.", len(statements))
+		}
+		sql = sql[:statements[0].Offset+len(statements[0].Text)]
+	}
+	s := q.session
+	if s.open() != nil && !q.request.DescribeOnly && dialect.IsDDL(sql) {
+		if err := cmp.Or(s.usable(), context.Cause(ctx)); err != nil {
+			return Result{}, err
+		}
+		if err := s.end(true); err != nil {
+			return Result{}, err
+		}
+	}
+
+	// A table may be replaced between translating a statement and starting it.
+	for attempts := 1; ; attempts++ {
+		result, err := q.attempt(ctx, sql)
+		if !errors.Is(err, storage.ErrDropped) || attempts == 100 {
+			return result, err
+		}
+	}
+}
+
+func (q *Query) attempt(ctx context.Context, sql string) (Result, error) {
+	v := &view{Session: q.session}
+	t, err := dialect.Translate(sql, v)
+	if err != nil {
+		return Result{}, err
+	}
+	if control, ok := t.Statement.(dialect.Transaction); !ok || control.Verb == "BEGIN" {
+		if err := cmp.Or(v.usable(), context.Cause(ctx)); err != nil {
+			return Result{}, err
+		}
+	}
+	var result Result
+	switch {
+	case q.request.DescribeOnly:
+		result, err = q.describe(ctx, t.Statement)
+	case v.reads && v.Context().Warehouse == "":
+		err = sqlerr.NoWarehouse.Errorf("No active warehouse selected in the current session.  Select an active warehouse with the 'use warehouse' command.")
+	default:
+		result, err = q.dispatch(ctx, t.Statement)
+	}
+	return result, t.Explain(err)
+}
+
+// describe returns the columns of a statement's result without running it.
+func (q *Query) describe(ctx context.Context, statement dialect.Statement) (Result, error) {
+	store, result := q.session.engine.store, status("DDL", "")
+	var err error
+	switch st := statement.(type) {
+	case dialect.Query:
+		result, err = Result{Type: "SELECT", Columns: st.Columns}, store.Check(ctx, st.SQL)
+	case dialect.Write:
+		result, err = counts(st, &storage.Delta{}), store.Check(ctx, st.Changes)
+	case dialect.Create:
+		if st.Rows != "" {
+			err = store.Check(ctx, st.Rows)
+		}
+	case dialect.Show, dialect.Describe:
+		result, err = q.dispatch(ctx, st)
+	}
+	result.Rows = nil
+	return result, err
+}
+
+const succeeded = "Statement executed successfully."
+
+func (q *Query) dispatch(ctx context.Context, statement dialect.Statement) (Result, error) {
+	s := q.session
+	switch st := statement.(type) {
+	case dialect.Query:
+		rows, err := s.engine.store.Query(ctx, st.SQL)
+		if err != nil {
+			return Result{}, err
+		}
+		return Result{Type: "SELECT", Columns: st.Columns, Rows: rows}, q.sleep(ctx)
+	case dialect.Write:
+		return q.write(ctx, st)
+	case dialect.Transaction:
+		if st.Verb == "BEGIN" {
+			s.begin(st.Name)
+			return status("TRANSACTION", succeeded), nil
+		}
+		return status("TRANSACTION", succeeded), s.end(st.Verb == "COMMIT")
+	case dialect.Create:
+		return q.create(ctx, st)
+	case dialect.Drop:
+		return s.drop(ctx, st)
+	case dialect.Rename:
+		return status("DDL", succeeded), s.rename(ctx, st)
+	case dialect.Alter:
+		return status("DDL", succeeded), s.alter(ctx, st)
+	case dialect.Privileges:
+		return status("DDL", succeeded), s.engine.setPrivileges(ctx, st)
+	case dialect.Show:
+		return s.show(ctx, st)
+	case dialect.Describe:
+		return describeTable(st.Object), nil
+	case dialect.Use:
+		return status("SESSION", succeeded), s.use(st)
+	case dialect.Set:
+		s.set(st)
+		return status("SESSION", succeeded), nil
+	default:
+		return Result{}, fmt.Errorf("a statement of type %T cannot be run", st)
+	}
+}
+
+func status(statementType, message string) Result {
+	return listing{"status", [][]any{{message}}}.result(statementType)
+}

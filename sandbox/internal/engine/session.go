@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
+	"github.com/trouve-sql/trouve/sandbox/internal/dialect"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
+)
+
+// What a session has unless it asks for something else.
+const (
+	defaultRole      = "SYSADMIN"
+	defaultWarehouse = "SANDBOX"
+)
+
+// defaultParameters are the parameters that have an effect.
+var defaultParameters = map[string]string{
+	"AUTOCOMMIT":                   "true",
+	"LOCK_TIMEOUT":                 "43200",
+	"QUERY_TAG":                    "",
+	"STATEMENT_TIMEOUT_IN_SECONDS": "172800",
+	"TRANSACTION_ABORT_ON_ERROR":   "false",
+}
+
+// Context says as whom, and where, a session's statements run. A field is "" if
+// the session has no such thing.
+type Context struct {
+	User, Role, Warehouse, Database, Schema string
+}
+
+// Session is a login. Its statements run one at a time.
+type Session struct {
+	ID     int64
+	engine *Engine
+	turn   chan struct{} // full while a statement runs
+
+	context     Context
+	parameters  map[string]string
+	transaction *transaction // the explicit one, if it is open
+	requests    []*Query     // the latest, for replay
+	idleSince   time.Time    // zero while a statement runs
+	gone        bool
+}
+
+// Login opens a session. The names in want are as SQL spells them. If the role
+// cannot use one of them, the session goes without.
+func (e *Engine) Login(want Context, parameters map[string]string) *Session {
+	s := &Session{engine: e, turn: make(chan struct{}, 1), parameters: map[string]string{}}
+	s.context = Context{User: cmp.Or(sqlname.Fold(want.User), "SANDBOX"), Role: cmp.Or(sqlname.Fold(want.Role), defaultRole)}
+	s.set(parameters)
+
+	// Each of these leaves the session as it was if it fails.
+	_ = s.use(dialect.Use{What: "WAREHOUSE", Path: catalog.Path{cmp.Or(sqlname.Fold(want.Warehouse), defaultWarehouse)}})
+	if database := sqlname.Fold(want.Database); database != "" && s.use(dialect.Use{What: "DATABASE", Path: catalog.Path{database}}) == nil && want.Schema != "" {
+		s.context.Schema = ""
+		_ = s.use(dialect.Use{What: "SCHEMA", Path: catalog.Path{database, sqlname.Fold(want.Schema)}})
+	}
+
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	s.ID = e.newID()
+	e.sessions[s.ID] = s
+	return s
+}
+
+// Logout ends the session. As in Snowflake, its statements run on and its
+// transaction keeps its locks.
+func (s *Session) Logout() {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	s.gone = true
+	delete(s.engine.sessions, s.ID)
+}
+
+// Context returns the session's current context.
+func (s *Session) Context() Context {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	return s.context
+}
+
+func (s *Session) set(parameters map[string]string) {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	for name, value := range parameters {
+		s.parameters[strings.ToUpper(name)] = value
+	}
+}
+
+func (s *Session) parameter(name string) string {
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	return cmp.Or(s.parameters[name], defaultParameters[name])
+}
+
+func (s *Session) enabled(name string) bool { return strings.EqualFold(s.parameter(name), "true") }
+
+func (s *Session) seconds(name string) time.Duration {
+	n, err := strconv.ParseUint(s.parameter(name), 10, 32)
+	if err != nil {
+		n, _ = strconv.ParseUint(defaultParameters[name], 10, 32)
+	}
+	return time.Duration(n) * time.Second
+}
+
+var errNoContainer = sqlerr.NoContainer.Compilef("Object does not exist, or operation cannot be performed.")
+
+func (s *Session) use(u dialect.Use) error {
+	c := s.Context()
+	switch u.What {
+	case "ROLE":
+		c.Role = u.Path.Name()
+	case "WAREHOUSE":
+		if c.Warehouse = u.Path.Name(); s.denied("USAGE", catalog.Warehouse, u.Path) {
+			return errNoContainer
+		}
+	default:
+		if _, err := s.find(u.Path); err != nil {
+			return errNoContainer
+		}
+		c.Database, c.Schema = u.Path[0], cmp.Or(u.Path[1], "PUBLIC")
+		if _, err := s.find(catalog.Path{c.Database, c.Schema}); err != nil {
+			c.Schema = ""
+		}
+	}
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	s.context = c
+	if c.Warehouse != "" {
+		s.engine.warehouses[c.Warehouse] = true
+	}
+	return nil
+}

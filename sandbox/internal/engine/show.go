@@ -1,0 +1,192 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
+	"github.com/trouve-sql/trouve/sandbox/internal/dialect"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
+)
+
+// maxShown is the most rows that SHOW returns.
+const maxShown = 10000
+
+// listing is rows that the engine makes itself.
+type listing struct {
+	header string // names of columns, with commas between; each is text unless ":kind" follows it
+	rows   [][]any
+}
+
+func (l listing) columns() []catalog.Column {
+	var columns []catalog.Column
+	for field := range strings.SplitSeq(l.header, ",") {
+		name, kind, _ := strings.Cut(strings.TrimSpace(field), ":")
+		columns = append(columns, catalog.Column{Name: name, Type: sqltype.Of(cmp.Or(sqltype.Kind(kind), sqltype.Text))})
+	}
+	return columns
+}
+
+func (l listing) result(statementType string) Result {
+	result := Result{Type: statementType, Columns: l.columns()}
+	for _, row := range l.rows {
+		cells := make([]*string, len(result.Columns))
+		for i := range cells {
+			cells[i] = cell(row[i])
+		}
+		result.Rows = append(result.Rows, cells)
+	}
+	return result
+}
+
+func cell(value any) *string {
+	switch v := value.(type) {
+	case nil:
+		return nil
+	case time.Time:
+		return new(fmt.Sprintf("%d.%09d", v.Unix(), v.Nanosecond()))
+	default:
+		return new(fmt.Sprint(v))
+	}
+}
+
+// orNull returns nil in place of a zero value.
+func orNull[T comparable](value T) any {
+	if value == *new(T) {
+		return nil
+	}
+	return value
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// nameFilter returns the test that a SHOW statement makes of names.
+func nameFilter(st dialect.Show) func(name string) bool {
+	like := func(string) bool { return true }
+	if st.Like != nil {
+		wildcards := strings.NewReplacer(`\\%`, "%", `\\_`, "_", "%", ".*", "_", ".")
+		like = regexp.MustCompile("(?is)^" + wildcards.Replace(regexp.QuoteMeta(strings.ToValidUTF8(*st.Like, ""))) + "$").MatchString
+	}
+	return func(name string) bool { return strings.HasPrefix(name, st.StartsWith) && name > st.From && like(name) }
+}
+
+func (s *Session) show(ctx context.Context, st dialect.Show) (Result, error) {
+	var l listing
+	var err error
+	switch matches := nameFilter(st); st.What {
+	case "TRANSACTIONS", "LOCKS":
+		l = s.showTransactions(st.What == "LOCKS")
+	case "WAREHOUSES":
+		l = s.showWarehouses(matches)
+	case "PARAMETERS":
+		l = s.showParameters(matches)
+	default:
+		l, err = s.showObjects(ctx, st, matches)
+	}
+	return l.result("SHOW"), err
+}
+
+// visible returns those of the objects that the role can see.
+func (s *Session) visible(objects []*catalog.Object) []*catalog.Object {
+	return slices.DeleteFunc(objects, func(o *catalog.Object) bool {
+		_, err := s.find(o.Path)
+		return err != nil
+	})
+}
+
+func (s *Session) showObjects(ctx context.Context, st dialect.Show, matches func(string) bool) (listing, error) {
+	l := listing{header: "created_on:timestamp_ltz, name, kind, database_name, schema_name"}
+	if !st.Terse {
+		l.header += ", comment, owner, rows:fixed, is_dynamic"
+	}
+	if st.In.Depth() > 0 {
+		if _, err := s.find(st.In); err != nil {
+			return l, errNoContainer
+		}
+	}
+	objects := s.visible(slices.DeleteFunc(s.engine.catalog.Under(st.In), func(o *catalog.Object) bool {
+		wanted := st.What == string(o.Kind)+"S" || st.What == "OBJECTS" && o.Path.Depth() == 3
+		return !wanted || !matches(o.Path.Name())
+	}))
+	for _, o := range objects[:min(len(objects), maxShown, cmp.Or(st.Limit, maxShown))] {
+		var rows any
+		if o.Kind == catalog.Table && !st.Terse {
+			var err error
+			if rows, err = s.engine.rowCount(ctx, o); err != nil {
+				return l, err
+			}
+		}
+		parent := o.Path.Parent()
+		l.rows = append(l.rows, []any{o.Created, o.Path.Name(), o.Kind, orNull(parent[0]), orNull(parent[1]), "", o.Owner, rows, "N"})
+	}
+	return l, nil
+}
+
+// showTransactions lists the open transactions of the session's user, or the
+// locks that they hold.
+func (s *Session) showTransactions(locks bool) listing {
+	l := listing{header: "id:fixed, user, session:fixed, name, started_on:timestamp_ltz, state, scope:fixed"}
+	if locks {
+		l.header = "resource, type, transaction:fixed, transaction_started_on:timestamp_ltz, status"
+	}
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	for _, id := range slices.Sorted(maps.Keys(s.engine.transactions)) {
+		switch t := s.engine.transactions[id]; {
+		case t.session.context.User != s.context.User:
+		case locks:
+			for _, table := range t.locks {
+				l.rows = append(l.rows, []any{table.path, "PARTITIONS", id, t.started, "HOLDING"})
+			}
+		default:
+			l.rows = append(l.rows, []any{id, s.context.User, t.session.ID, t.name, t.started, "running", 0})
+		}
+	}
+	return l
+}
+
+func (s *Session) showWarehouses(matches func(string) bool) listing {
+	l := listing{header: "name, state, type, size, is_current"}
+	s.engine.mu.Lock()
+	names := slices.Sorted(maps.Keys(s.engine.warehouses))
+	s.engine.mu.Unlock()
+	for _, name := range names {
+		if matches(name) && !s.denied("USAGE", catalog.Warehouse, catalog.Path{name}) {
+			l.rows = append(l.rows, []any{name, "STARTED", "STANDARD", "X-Small", either(name == s.Context().Warehouse, "Y", "N")})
+		}
+	}
+	return l
+}
+
+func (s *Session) showParameters(matches func(string) bool) listing {
+	l := listing{header: "key, value, default, level"}
+	all := maps.Clone(defaultParameters)
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	maps.Copy(all, s.parameters)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if value := s.parameters[name]; matches(name) {
+			l.rows = append(l.rows, []any{name, cmp.Or(value, defaultParameters[name]), defaultParameters[name], either(value == "", "", "SESSION")})
+		}
+	}
+	return l
+}
+
+func describeTable(o *catalog.Object) Result {
+	l := listing{header: "name, type, kind, null?, default, primary key, unique key, check, expression, comment"}
+	for _, c := range o.Columns {
+		l.rows = append(l.rows, []any{c.Name, c.Type, "COLUMN", either(c.NotNull, "N", "Y"), orNull(c.Default), "N", "N", nil, nil, nil})
+	}
+	return l.result("SHOW")
+}
