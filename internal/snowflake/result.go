@@ -1,6 +1,7 @@
 package snowflake
 
 import (
+	"context"
 	"database/sql"
 	"database/sql/driver"
 	"encoding/hex"
@@ -22,31 +23,6 @@ type Result struct {
 	QueryID string
 	Columns []Column
 	Rows    [][]sql.NullString
-}
-
-// Column is a column of a result.
-type Column struct {
-	Name string // as Snowflake stores it
-	Type Type
-}
-
-// Type is the type of a column.
-type Type struct {
-	Name  string // as in SQL, such as NUMBER, VARCHAR or TIMESTAMP_NTZ
-	Size  int64  // the length of a VARCHAR or BINARY, or the precision of a NUMBER or TIME
-	Scale int64  // the decimals of a NUMBER
-}
-
-// String returns the type as SQL.
-func (t Type) String() string {
-	switch t.Name {
-	case "NUMBER":
-		return fmt.Sprintf("NUMBER(%d,%d)", t.Size, t.Scale)
-	case "VARCHAR", "BINARY", "TIME":
-		return fmt.Sprintf("%s(%d)", t.Name, t.Size)
-	default:
-		return t.Name
-	}
 }
 
 // Text returns a cell by its column's name, in any case. It is "" if the cell
@@ -84,6 +60,25 @@ func (r *Result) Changed() (inserted, updated int64) {
 	return inserted, updated
 }
 
+// Query runs one statement of any kind and returns all of its result.
+func (s *Session) Query(ctx context.Context, sql string) (*Result, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if s.tag != "" {
+		ctx = sf.WithQueryTag(ctx, s.tag)
+	}
+	rows, err := s.conn.QueryContext(ctx, sql, nil)
+	if err != nil {
+		return nil, statementError(ctx, err)
+	}
+	result, err := readResult(rows)
+	if err != nil {
+		return nil, statementError(ctx, err)
+	}
+	return result, nil
+}
+
 type typedRows interface {
 	sf.SnowflakeRows
 	driver.RowsColumnTypeDatabaseTypeName
@@ -116,25 +111,6 @@ func readResult(raw driver.Rows) (*Result, error) {
 			}
 		}
 		result.Rows = append(result.Rows, row)
-	}
-}
-
-func columnType(rows typedRows, i int) Type {
-	length, _ := rows.ColumnTypeLength(i)
-	precision, scale, _ := rows.ColumnTypePrecisionScale(i)
-	switch name := rows.ColumnTypeDatabaseTypeName(i); name {
-	case "FIXED":
-		return Type{Name: "NUMBER", Size: precision, Scale: scale}
-	case "TEXT":
-		return Type{Name: "VARCHAR", Size: length}
-	case "BINARY":
-		return Type{Name: name, Size: length}
-	case "TIME":
-		return Type{Name: name, Size: precision}
-	case "REAL":
-		return Type{Name: "FLOAT"}
-	default:
-		return Type{Name: name}
 	}
 }
 

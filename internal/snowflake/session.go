@@ -89,30 +89,6 @@ func open(ctx context.Context, login envfile.Login, o Options, via *transport) (
 // ID returns Snowflake's number for the session.
 func (s *Session) ID() string { return s.id }
 
-// Query runs one statement of any kind and returns all of its result.
-func (s *Session) Query(ctx context.Context, sql string) (*Result, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	if s.tag != "" {
-		ctx = sf.WithQueryTag(ctx, s.tag)
-	}
-	rows, err := s.conn.QueryContext(ctx, sql, nil)
-	if err != nil {
-		return nil, statementError(ctx, err)
-	}
-	result, err := readResult(rows)
-	if err != nil {
-		return nil, statementError(ctx, err)
-	}
-	return result, nil
-}
-
-// Describe returns the columns of a query without running it.
-func (s *Session) Describe(ctx context.Context, sql string) (*Result, error) {
-	return s.Query(sf.WithDescribeOnly(ctx), sql)
-}
-
 // Close logs out. That does not roll an open transaction back.
 func (s *Session) Close() { s.release() }
 

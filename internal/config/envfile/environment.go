@@ -31,7 +31,7 @@ var (
 	keys       = append([]string{
 		"account", "user", "warehouse", "role", "region", "account_locator", "authenticator",
 		"private_key_path", "token_file_path", "host", "port", "protocol", "session_parameters", "sandbox",
-		"routing", "database", "schema", "threads", "upstreams", "copy_grants", "ledger_schema", "vars",
+		"routing", "database", "schema", "threads", "upstreams", "copy_grants", "ledger_schema", "require_sources", "vars",
 	}, secretKeys...)
 	routingKeys = []string{"policy", "database_name", "schema_name"}
 	policies    = []string{"database_override", "schema_isolation"}
@@ -102,6 +102,8 @@ func (d *decoder) planSetting(s *settings, f userfile.Field) {
 		s.public.Upstreams = trouvev1.Upstreams(1 + d.Choice(d.expand(f, stagePlan), upstreams))
 	case "copy_grants":
 		s.public.CopyGrants = d.Bool(d.expand(f, stagePlan))
+	case "require_sources":
+		s.public.RequireSources = d.Bool(d.expand(f, stagePlan))
 	case "vars":
 		s.public.Vars = d.texts(f, stagePlan)
 	case "threads":

@@ -97,9 +97,12 @@ type Environment struct {
 	// The values of `{{ var('name') }}`. They appear in plans, so hold no secrets.
 	Vars map[string]string `protobuf:"bytes,8,rep,name=vars,proto3" json:"vars,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// How an executor connects. Output of `GetEnvironment`; planning ignores it.
-	Connection    *Connection `protobuf:"bytes,9,opt,name=connection,proto3" json:"connection,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Connection *Connection `protobuf:"bytes,9,opt,name=connection,proto3" json:"connection,omitempty"`
+	// Refuse a query that reads a table which is no Trouve, so that every source
+	// has to be declared.
+	RequireSources bool `protobuf:"varint,10,opt,name=require_sources,json=requireSources,proto3" json:"require_sources,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Environment) Reset() {
@@ -193,6 +196,13 @@ func (x *Environment) GetConnection() *Connection {
 		return x.Connection
 	}
 	return nil
+}
+
+func (x *Environment) GetRequireSources() bool {
+	if x != nil {
+		return x.RequireSources
+	}
+	return false
 }
 
 // A routing policy. It applies to tables and views, never to sources.
@@ -487,7 +497,7 @@ var File_trouve_v1_environment_proto protoreflect.FileDescriptor
 
 const file_trouve_v1_environment_proto_rawDesc = "" +
 	"\n" +
-	"\x1btrouve/v1/environment.proto\x12\ttrouve.v1\"\xa3\x03\n" +
+	"\x1btrouve/v1/environment.proto\x12\ttrouve.v1\"\xcc\x03\n" +
 	"\vEnvironment\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12,\n" +
 	"\arouting\x18\x02 \x01(\v2\x12.trouve.v1.RoutingR\arouting\x12\x1a\n" +
@@ -500,7 +510,9 @@ const file_trouve_v1_environment_proto_rawDesc = "" +
 	"\x04vars\x18\b \x03(\v2 .trouve.v1.Environment.VarsEntryR\x04vars\x125\n" +
 	"\n" +
 	"connection\x18\t \x01(\v2\x15.trouve.v1.ConnectionR\n" +
-	"connection\x1a7\n" +
+	"connection\x12'\n" +
+	"\x0frequire_sources\x18\n" +
+	" \x01(\bR\x0erequireSources\x1a7\n" +
 	"\tVarsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa8\x01\n" +

@@ -37,7 +37,12 @@ type ExecuteRequest struct {
 	// If the run exists and did not succeed, retry it as `RetryRun` does, with this
 	// request's `threads` and `timeout`. The retry of an orchestrator's task wants
 	// this. A request that only joins a run changes none of its settings.
-	Retry         bool `protobuf:"varint,5,opt,name=retry,proto3" json:"retry,omitempty"`
+	Retry bool `protobuf:"varint,5,opt,name=retry,proto3" json:"retry,omitempty"`
+	// If the run exists and did not succeed, retry it with this request's plan, which
+	// may have other SQL. Steps that succeeded stay done, and a load that committed
+	// is not applied again. The plan must have the same steps, with the same targets
+	// and strategies. If the plan is the run's own, this is the same as `retry`.
+	Amend         bool `protobuf:"varint,6,opt,name=amend,proto3" json:"amend,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -103,6 +108,13 @@ func (x *ExecuteRequest) GetLabels() map[string]string {
 func (x *ExecuteRequest) GetRetry() bool {
 	if x != nil {
 		return x.Retry
+	}
+	return false
+}
+
+func (x *ExecuteRequest) GetAmend() bool {
+	if x != nil {
+		return x.Amend
 	}
 	return false
 }
@@ -1408,13 +1420,14 @@ var File_trouve_v1_executor_proto protoreflect.FileDescriptor
 
 const file_trouve_v1_executor_proto_rawDesc = "" +
 	"\n" +
-	"\x18trouve/v1/executor.proto\x12\ttrouve.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1btrouve/v1/environment.proto\x1a\x14trouve/v1/plan.proto\x1a\x13trouve/v1/run.proto\"\x94\x02\n" +
+	"\x18trouve/v1/executor.proto\x12\ttrouve.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1btrouve/v1/environment.proto\x1a\x14trouve/v1/plan.proto\x1a\x13trouve/v1/run.proto\"\xaa\x02\n" +
 	"\x0eExecuteRequest\x12#\n" +
 	"\x04plan\x18\x01 \x01(\v2\x0f.trouve.v1.PlanR\x04plan\x12\x18\n" +
 	"\athreads\x18\x02 \x01(\x05R\athreads\x123\n" +
 	"\atimeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12=\n" +
 	"\x06labels\x18\x04 \x03(\v2%.trouve.v1.ExecuteRequest.LabelsEntryR\x06labels\x12\x14\n" +
-	"\x05retry\x18\x05 \x01(\bR\x05retry\x1a9\n" +
+	"\x05retry\x18\x05 \x01(\bR\x05retry\x12\x14\n" +
+	"\x05amend\x18\x06 \x01(\bR\x05amend\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"y\n" +

@@ -21,6 +21,62 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// What belongs in a slot. More may be added: an executor refuses a plan with a
+// kind that it does not know.
+type SlotKind int32
+
+const (
+	// Not used.
+	SlotKind_SLOT_KIND_UNSPECIFIED SlotKind = 0
+	// A space and the query's columns in parentheses, so that an `INSERT` matches
+	// columns by name. The place is left as it is if the query has the table's
+	// columns in the table's order.
+	SlotKind_SLOT_KIND_COLUMN_LIST SlotKind = 1
+	// `Step.query`. It keeps a statement that seldom runs from repeating the query.
+	SlotKind_SLOT_KIND_QUERY SlotKind = 2
+)
+
+// Enum value maps for SlotKind.
+var (
+	SlotKind_name = map[int32]string{
+		0: "SLOT_KIND_UNSPECIFIED",
+		1: "SLOT_KIND_COLUMN_LIST",
+		2: "SLOT_KIND_QUERY",
+	}
+	SlotKind_value = map[string]int32{
+		"SLOT_KIND_UNSPECIFIED": 0,
+		"SLOT_KIND_COLUMN_LIST": 1,
+		"SLOT_KIND_QUERY":       2,
+	}
+)
+
+func (x SlotKind) Enum() *SlotKind {
+	p := new(SlotKind)
+	*p = x
+	return p
+}
+
+func (x SlotKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SlotKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_trouve_v1_plan_proto_enumTypes[0].Descriptor()
+}
+
+func (SlotKind) Type() protoreflect.EnumType {
+	return &file_trouve_v1_plan_proto_enumTypes[0]
+}
+
+func (x SlotKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use SlotKind.Descriptor instead.
+func (SlotKind) EnumDescriptor() ([]byte, []int) {
+	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{0}
+}
+
 // What a statement is for. More may be added: an executor refuses a plan with a
 // kind that it does not know, and a watcher should tolerate one.
 type StatementKind int32
@@ -30,19 +86,20 @@ const (
 	StatementKind_STATEMENT_KIND_UNSPECIFIED StatementKind = 0
 	// Creates or replaces the target.
 	StatementKind_STATEMENT_KIND_BUILD StatementKind = 1
-	// Fills the staging table.
+	// Makes or fills a staging table. It runs outside any transaction.
 	StatementKind_STATEMENT_KIND_STAGE StatementKind = 2
-	// Inserts or merges into the target.
+	// Changes the target's rows. It must be DML, since it runs in a transaction.
 	StatementKind_STATEMENT_KIND_WRITE StatementKind = 3
 	// Drops the staging table. It runs after a failure too.
 	StatementKind_STATEMENT_KIND_CLEANUP StatementKind = 4
 	// In events only: reads the catalog, or checks or counts rows.
 	StatementKind_STATEMENT_KIND_INSPECT StatementKind = 5
-	// In events only: creates a missing database or schema, widens a column, or
-	// makes way for an object of another type.
+	// In events only: creates a missing database or schema, or widens a column.
 	StatementKind_STATEMENT_KIND_PREPARE StatementKind = 6
 	// In events only: reads or writes the ledger, or controls a transaction.
 	StatementKind_STATEMENT_KIND_LEDGER StatementKind = 7
+	// Sets a property of the target after it was written. It must be safe to repeat.
+	StatementKind_STATEMENT_KIND_CONFIGURE StatementKind = 8
 )
 
 // Enum value maps for StatementKind.
@@ -56,6 +113,7 @@ var (
 		5: "STATEMENT_KIND_INSPECT",
 		6: "STATEMENT_KIND_PREPARE",
 		7: "STATEMENT_KIND_LEDGER",
+		8: "STATEMENT_KIND_CONFIGURE",
 	}
 	StatementKind_value = map[string]int32{
 		"STATEMENT_KIND_UNSPECIFIED": 0,
@@ -66,6 +124,7 @@ var (
 		"STATEMENT_KIND_INSPECT":     5,
 		"STATEMENT_KIND_PREPARE":     6,
 		"STATEMENT_KIND_LEDGER":      7,
+		"STATEMENT_KIND_CONFIGURE":   8,
 	}
 )
 
@@ -80,11 +139,11 @@ func (x StatementKind) String() string {
 }
 
 func (StatementKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_trouve_v1_plan_proto_enumTypes[0].Descriptor()
+	return file_trouve_v1_plan_proto_enumTypes[1].Descriptor()
 }
 
 func (StatementKind) Type() protoreflect.EnumType {
-	return &file_trouve_v1_plan_proto_enumTypes[0]
+	return &file_trouve_v1_plan_proto_enumTypes[1]
 }
 
 func (x StatementKind) Number() protoreflect.EnumNumber {
@@ -93,7 +152,7 @@ func (x StatementKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use StatementKind.Descriptor instead.
 func (StatementKind) EnumDescriptor() ([]byte, []int) {
-	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{0}
+	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{1}
 }
 
 // The case in which a statement runs.
@@ -139,11 +198,11 @@ func (x When) String() string {
 }
 
 func (When) Descriptor() protoreflect.EnumDescriptor {
-	return file_trouve_v1_plan_proto_enumTypes[1].Descriptor()
+	return file_trouve_v1_plan_proto_enumTypes[2].Descriptor()
 }
 
 func (When) Type() protoreflect.EnumType {
-	return &file_trouve_v1_plan_proto_enumTypes[1]
+	return &file_trouve_v1_plan_proto_enumTypes[2]
 }
 
 func (x When) Number() protoreflect.EnumNumber {
@@ -152,7 +211,7 @@ func (x When) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use When.Descriptor instead.
 func (When) EnumDescriptor() ([]byte, []int) {
-	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{1}
+	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{2}
 }
 
 // Everything that one run will do. A plan is plain data: it holds no secrets,
@@ -161,7 +220,11 @@ func (When) EnumDescriptor() ([]byte, []int) {
 // Names of objects in a plan are spelled as SQL, quoted where needed.
 type Plan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The version of this format, which is 1. An executor refuses a later one.
+	// The lowest version of this format that can run the plan correctly. An
+	// executor refuses a later version than it knows.
+	//
+	// - 1: each case has one statement of each kind that its strategy uses.
+	// - 2: a phase may hold any number of statements, and may be Configure.
 	FormatVersion int32 `protobuf:"varint,1,opt,name=format_version,json=formatVersion,proto3" json:"format_version,omitempty"`
 	// The id of the run, and its idempotency key.
 	RunId string `protobuf:"bytes,2,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
@@ -282,6 +345,16 @@ func (x *Plan) GetLogicalReads() []string {
 
 // The work on one Trouve: its statements, then its tests. A source has a step
 // only if it has tests to run.
+//
+// The executor picks one case (see `When`), and runs that case in phases. Within
+// a phase, statements run in the order of the list.
+//
+//  1. Stage: the `STAGE` statements.
+//  2. Check: the `checks` that do not merely warn.
+//  3. Write: the `WRITE` statements, in one transaction with the ledger's entry.
+//     Or Build: the `BUILD` statements.
+//  4. Configure: the `CONFIGURE` statements.
+//  5. Clean up: the `CLEANUP` statements.
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The logical name, which identifies the step in its plan.
@@ -312,7 +385,23 @@ type Step struct {
 	// The declared columns, which a run compares with the real ones.
 	Columns []string `protobuf:"bytes,13,rep,name=columns,proto3" json:"columns,omitempty"`
 	// Present if the Trouve is incremental, even when this run rebuilds it.
-	Incremental   *IncrementalLoad `protobuf:"bytes,14,opt,name=incremental,proto3" json:"incremental,omitempty"`
+	Incremental *IncrementalLoad `protobuf:"bytes,14,opt,name=incremental,proto3" json:"incremental,omitempty"`
+	// The checks of every case, in order.
+	Checks []*Check `protobuf:"bytes,15,rep,name=checks,proto3" json:"checks,omitempty"`
+	// What runs in place of the `BUILD` statements if a view stands where a table
+	// is wanted, or the reverse, which `CREATE OR REPLACE` cannot change. These
+	// statements build the new object under another name (`STAGE`), drop the old
+	// object and rename the new one (`BUILD`), and clean up (`CLEANUP`). Their
+	// `when` is not used.
+	TypeChange []*Statement `protobuf:"bytes,16,rep,name=type_change,json=typeChange,proto3" json:"type_change,omitempty"`
+	// The name under which the step may make a temporary object. If the step's
+	// executor dies, another drops that object.
+	Staging string `protobuf:"bytes,17,opt,name=staging,proto3" json:"staging,omitempty"`
+	// The views that read the target and that this plan does not build. After the
+	// write, the step warns of each one that no longer compiles.
+	UnselectedViews []string `protobuf:"bytes,18,rep,name=unselected_views,json=unselectedViews,proto3" json:"unselected_views,omitempty"`
+	// Where the lines of `query` were written.
+	QuerySource   *SourceMap `protobuf:"bytes,19,opt,name=query_source,json=querySource,proto3" json:"query_source,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -445,6 +534,41 @@ func (x *Step) GetIncremental() *IncrementalLoad {
 	return nil
 }
 
+func (x *Step) GetChecks() []*Check {
+	if x != nil {
+		return x.Checks
+	}
+	return nil
+}
+
+func (x *Step) GetTypeChange() []*Statement {
+	if x != nil {
+		return x.TypeChange
+	}
+	return nil
+}
+
+func (x *Step) GetStaging() string {
+	if x != nil {
+		return x.Staging
+	}
+	return ""
+}
+
+func (x *Step) GetUnselectedViews() []string {
+	if x != nil {
+		return x.UnselectedViews
+	}
+	return nil
+}
+
+func (x *Step) GetQuerySource() *SourceMap {
+	if x != nil {
+		return x.QuerySource
+	}
+	return nil
+}
+
 // One SQL statement.
 type Statement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -453,7 +577,14 @@ type Statement struct {
 	// What it is for.
 	Kind StatementKind `protobuf:"varint,2,opt,name=kind,proto3,enum=trouve.v1.StatementKind" json:"kind,omitempty"`
 	// The case in which it runs. Only the executor can know which case holds.
-	When          When `protobuf:"varint,3,opt,name=when,proto3,enum=trouve.v1.When" json:"when,omitempty"`
+	When When `protobuf:"varint,3,opt,name=when,proto3,enum=trouve.v1.When" json:"when,omitempty"`
+	// The places in `sql` that the executor fills in, in order and not overlapping.
+	Slots []*Slot `protobuf:"bytes,4,rep,name=slots,proto3" json:"slots,omitempty"`
+	// Where the lines of `sql` were written, as far as a user wrote them.
+	Source *SourceMap `protobuf:"bytes,5,opt,name=source,proto3" json:"source,omitempty"`
+	// For a `WRITE`: leave the rows that it changes out of the step's counts.
+	// Otherwise the counts of all `WRITE` statements are added up.
+	Uncounted     bool `protobuf:"varint,6,opt,name=uncounted,proto3" json:"uncounted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -509,11 +640,300 @@ func (x *Statement) GetWhen() When {
 	return When_WHEN_UNSPECIFIED
 }
 
+func (x *Statement) GetSlots() []*Slot {
+	if x != nil {
+		return x.Slots
+	}
+	return nil
+}
+
+func (x *Statement) GetSource() *SourceMap {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+func (x *Statement) GetUncounted() bool {
+	if x != nil {
+		return x.Uncounted
+	}
+	return false
+}
+
+// A place in a statement that the executor fills in.
+type Slot struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What belongs there.
+	Kind SlotKind `protobuf:"varint,1,opt,name=kind,proto3,enum=trouve.v1.SlotKind" json:"kind,omitempty"`
+	// The offset in bytes at which the place begins.
+	Start int32 `protobuf:"varint,2,opt,name=start,proto3" json:"start,omitempty"`
+	// The offset at which it ends. The text between the two is replaced.
+	End           int32 `protobuf:"varint,3,opt,name=end,proto3" json:"end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Slot) Reset() {
+	*x = Slot{}
+	mi := &file_trouve_v1_plan_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Slot) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Slot) ProtoMessage() {}
+
+func (x *Slot) ProtoReflect() protoreflect.Message {
+	mi := &file_trouve_v1_plan_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Slot.ProtoReflect.Descriptor instead.
+func (*Slot) Descriptor() ([]byte, []int) {
+	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Slot) GetKind() SlotKind {
+	if x != nil {
+		return x.Kind
+	}
+	return SlotKind_SLOT_KIND_UNSPECIFIED
+}
+
+func (x *Slot) GetStart() int32 {
+	if x != nil {
+		return x.Start
+	}
+	return 0
+}
+
+func (x *Slot) GetEnd() int32 {
+	if x != nil {
+		return x.End
+	}
+	return 0
+}
+
+// A query that counts rows which must not be there.
+type Check struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A query for one number, which is 0 if all is well. It can be put in
+	// parentheses as it stands, and the checks of a case are sent as one query.
+	Sql string `protobuf:"bytes,1,opt,name=sql,proto3" json:"sql,omitempty"`
+	// The case in which it runs.
+	When When `protobuf:"varint,2,opt,name=when,proto3,enum=trouve.v1.When" json:"when,omitempty"`
+	// The reason of the step's failure, or the code of its warning.
+	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	// What is wrong and what to do, for people. The executor replaces `{rows}` with
+	// the number, as in `3 rows`.
+	Message string `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
+	// The check runs after the target was written, and only gives a warning.
+	Warning       bool `protobuf:"varint,5,opt,name=warning,proto3" json:"warning,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Check) Reset() {
+	*x = Check{}
+	mi := &file_trouve_v1_plan_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Check) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Check) ProtoMessage() {}
+
+func (x *Check) ProtoReflect() protoreflect.Message {
+	mi := &file_trouve_v1_plan_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Check.ProtoReflect.Descriptor instead.
+func (*Check) Descriptor() ([]byte, []int) {
+	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Check) GetSql() string {
+	if x != nil {
+		return x.Sql
+	}
+	return ""
+}
+
+func (x *Check) GetWhen() When {
+	if x != nil {
+		return x.When
+	}
+	return When_WHEN_UNSPECIFIED
+}
+
+func (x *Check) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Check) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Check) GetWarning() bool {
+	if x != nil {
+		return x.Warning
+	}
+	return false
+}
+
+// Says which line of a file each line of some SQL came from.
+type SourceMap struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The file, as in `Origin.file`.
+	File string `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	// In order of `sql_line`. A line that no range covers is not from the file.
+	Ranges        []*LineRange `protobuf:"bytes,2,rep,name=ranges,proto3" json:"ranges,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SourceMap) Reset() {
+	*x = SourceMap{}
+	mi := &file_trouve_v1_plan_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SourceMap) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SourceMap) ProtoMessage() {}
+
+func (x *SourceMap) ProtoReflect() protoreflect.Message {
+	mi := &file_trouve_v1_plan_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SourceMap.ProtoReflect.Descriptor instead.
+func (*SourceMap) Descriptor() ([]byte, []int) {
+	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *SourceMap) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *SourceMap) GetRanges() []*LineRange {
+	if x != nil {
+		return x.Ranges
+	}
+	return nil
+}
+
+// Consecutive lines of SQL that came from consecutive lines of a file. Lines count
+// from 1.
+type LineRange struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The first line in the SQL.
+	SqlLine int32 `protobuf:"varint,1,opt,name=sql_line,json=sqlLine,proto3" json:"sql_line,omitempty"`
+	// The line of the file from which that line came.
+	FileLine int32 `protobuf:"varint,2,opt,name=file_line,json=fileLine,proto3" json:"file_line,omitempty"`
+	// How many lines follow each other like this.
+	Count         int32 `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LineRange) Reset() {
+	*x = LineRange{}
+	mi := &file_trouve_v1_plan_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LineRange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LineRange) ProtoMessage() {}
+
+func (x *LineRange) ProtoReflect() protoreflect.Message {
+	mi := &file_trouve_v1_plan_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LineRange.ProtoReflect.Descriptor instead.
+func (*LineRange) Descriptor() ([]byte, []int) {
+	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *LineRange) GetSqlLine() int32 {
+	if x != nil {
+		return x.SqlLine
+	}
+	return 0
+}
+
+func (x *LineRange) GetFileLine() int32 {
+	if x != nil {
+		return x.FileLine
+	}
+	return 0
+}
+
+func (x *LineRange) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
 // What an executor needs to know about an incremental step, so that it never
 // has to parse SQL.
 type IncrementalLoad struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// How rows are applied.
+	// How rows are applied. It is for people: an executor goes by the statements.
 	Mode IncrementalMode `protobuf:"varint,1,opt,name=mode,proto3,enum=trouve.v1.IncrementalMode" json:"mode,omitempty"`
 	// The bare query of an incremental run: as `Step.query`, with the macro on.
 	// In a full refresh it is empty if it needs a var that was not given.
@@ -522,7 +942,7 @@ type IncrementalLoad struct {
 	Staging string `protobuf:"bytes,3,opt,name=staging,proto3" json:"staging,omitempty"`
 	// The table that records each load of the target.
 	Ledger string `protobuf:"bytes,4,opt,name=ledger,proto3" json:"ledger,omitempty"`
-	// The keys of an UPSERT. Empty if it has `join_sql`.
+	// The keys of an UPSERT, which the query must have. Empty if it has `join_sql`.
 	KeyColumns []string `protobuf:"bytes,5,rep,name=key_columns,json=keyColumns,proto3" json:"key_columns,omitempty"`
 	// See `RunConfig.null_safe_keys`.
 	NullSafeKeys bool `protobuf:"varint,6,opt,name=null_safe_keys,json=nullSafeKeys,proto3" json:"null_safe_keys,omitempty"`
@@ -534,14 +954,20 @@ type IncrementalLoad struct {
 	// A hash of the Trouve's rebuild SQL that ignores layout, comments, routing
 	// and the values of vars. It tells whether the SQL has changed since the last
 	// rebuild.
-	SqlDigest     string `protobuf:"bytes,9,opt,name=sql_digest,json=sqlDigest,proto3" json:"sql_digest,omitempty"`
+	SqlDigest string `protobuf:"bytes,9,opt,name=sql_digest,json=sqlDigest,proto3" json:"sql_digest,omitempty"`
+	// If it is not empty, the load writes only these columns and the user has not
+	// chosen to leave any out. A query with another column then fails the step,
+	// since that column's values would be lost.
+	AllowedColumns []string `protobuf:"bytes,10,rep,name=allowed_columns,json=allowedColumns,proto3" json:"allowed_columns,omitempty"`
+	// Where the lines of `query` were written.
+	QuerySource   *SourceMap `protobuf:"bytes,11,opt,name=query_source,json=querySource,proto3" json:"query_source,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *IncrementalLoad) Reset() {
 	*x = IncrementalLoad{}
-	mi := &file_trouve_v1_plan_proto_msgTypes[3]
+	mi := &file_trouve_v1_plan_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -553,7 +979,7 @@ func (x *IncrementalLoad) String() string {
 func (*IncrementalLoad) ProtoMessage() {}
 
 func (x *IncrementalLoad) ProtoReflect() protoreflect.Message {
-	mi := &file_trouve_v1_plan_proto_msgTypes[3]
+	mi := &file_trouve_v1_plan_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -566,7 +992,7 @@ func (x *IncrementalLoad) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IncrementalLoad.ProtoReflect.Descriptor instead.
 func (*IncrementalLoad) Descriptor() ([]byte, []int) {
-	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{3}
+	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *IncrementalLoad) GetMode() IncrementalMode {
@@ -632,6 +1058,20 @@ func (x *IncrementalLoad) GetSqlDigest() string {
 	return ""
 }
 
+func (x *IncrementalLoad) GetAllowedColumns() []string {
+	if x != nil {
+		return x.AllowedColumns
+	}
+	return nil
+}
+
+func (x *IncrementalLoad) GetQuerySource() *SourceMap {
+	if x != nil {
+		return x.QuerySource
+	}
+	return nil
+}
+
 // A data test, as SQL.
 type PlannedTest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -642,14 +1082,16 @@ type PlannedTest struct {
 	Trouve string `protobuf:"bytes,2,opt,name=trouve,proto3" json:"trouve,omitempty"`
 	// A query for one number: how many rows fail. For a test of the row count, it
 	// is how many are missing or surplus.
-	Sql           string `protobuf:"bytes,3,opt,name=sql,proto3" json:"sql,omitempty"`
+	Sql string `protobuf:"bytes,3,opt,name=sql,proto3" json:"sql,omitempty"`
+	// Where the lines of `sql` were written, as far as a user wrote them.
+	Source        *SourceMap `protobuf:"bytes,4,opt,name=source,proto3" json:"source,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PlannedTest) Reset() {
 	*x = PlannedTest{}
-	mi := &file_trouve_v1_plan_proto_msgTypes[4]
+	mi := &file_trouve_v1_plan_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -661,7 +1103,7 @@ func (x *PlannedTest) String() string {
 func (*PlannedTest) ProtoMessage() {}
 
 func (x *PlannedTest) ProtoReflect() protoreflect.Message {
-	mi := &file_trouve_v1_plan_proto_msgTypes[4]
+	mi := &file_trouve_v1_plan_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -674,7 +1116,7 @@ func (x *PlannedTest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlannedTest.ProtoReflect.Descriptor instead.
 func (*PlannedTest) Descriptor() ([]byte, []int) {
-	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{4}
+	return file_trouve_v1_plan_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PlannedTest) GetName() string {
@@ -698,6 +1140,13 @@ func (x *PlannedTest) GetSql() string {
 	return ""
 }
 
+func (x *PlannedTest) GetSource() *SourceMap {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
 var File_trouve_v1_plan_proto protoreflect.FileDescriptor
 
 const file_trouve_v1_plan_proto_rawDesc = "" +
@@ -714,7 +1163,7 @@ const file_trouve_v1_plan_proto_rawDesc = "" +
 	"\n" +
 	"collisions\x18\b \x03(\v2\x14.trouve.v1.CollisionR\n" +
 	"collisions\x12#\n" +
-	"\rlogical_reads\x18\t \x03(\tR\flogicalReads\"\xd7\x03\n" +
+	"\rlogical_reads\x18\t \x03(\tR\flogicalReads\"\xb6\x05\n" +
 	"\x04Step\x12\x16\n" +
 	"\x06trouve\x18\x01 \x01(\tR\x06trouve\x12\x16\n" +
 	"\x06target\x18\x02 \x01(\tR\x06target\x12)\n" +
@@ -734,11 +1183,37 @@ const file_trouve_v1_plan_proto_rawDesc = "" +
 	"\x05tests\x18\v \x03(\v2\x16.trouve.v1.PlannedTestR\x05tests\x12\x14\n" +
 	"\x05query\x18\f \x01(\tR\x05query\x12\x18\n" +
 	"\acolumns\x18\r \x03(\tR\acolumns\x12<\n" +
-	"\vincremental\x18\x0e \x01(\v2\x1a.trouve.v1.IncrementalLoadR\vincremental\"p\n" +
+	"\vincremental\x18\x0e \x01(\v2\x1a.trouve.v1.IncrementalLoadR\vincremental\x12(\n" +
+	"\x06checks\x18\x0f \x03(\v2\x10.trouve.v1.CheckR\x06checks\x125\n" +
+	"\vtype_change\x18\x10 \x03(\v2\x14.trouve.v1.StatementR\n" +
+	"typeChange\x12\x18\n" +
+	"\astaging\x18\x11 \x01(\tR\astaging\x12)\n" +
+	"\x10unselected_views\x18\x12 \x03(\tR\x0funselectedViews\x127\n" +
+	"\fquery_source\x18\x13 \x01(\v2\x14.trouve.v1.SourceMapR\vquerySource\"\xe3\x01\n" +
 	"\tStatement\x12\x10\n" +
 	"\x03sql\x18\x01 \x01(\tR\x03sql\x12,\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x18.trouve.v1.StatementKindR\x04kind\x12#\n" +
-	"\x04when\x18\x03 \x01(\x0e2\x0f.trouve.v1.WhenR\x04when\"\xb5\x02\n" +
+	"\x04when\x18\x03 \x01(\x0e2\x0f.trouve.v1.WhenR\x04when\x12%\n" +
+	"\x05slots\x18\x04 \x03(\v2\x0f.trouve.v1.SlotR\x05slots\x12,\n" +
+	"\x06source\x18\x05 \x01(\v2\x14.trouve.v1.SourceMapR\x06source\x12\x1c\n" +
+	"\tuncounted\x18\x06 \x01(\bR\tuncounted\"W\n" +
+	"\x04Slot\x12'\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x13.trouve.v1.SlotKindR\x04kind\x12\x14\n" +
+	"\x05start\x18\x02 \x01(\x05R\x05start\x12\x10\n" +
+	"\x03end\x18\x03 \x01(\x05R\x03end\"\x8a\x01\n" +
+	"\x05Check\x12\x10\n" +
+	"\x03sql\x18\x01 \x01(\tR\x03sql\x12#\n" +
+	"\x04when\x18\x02 \x01(\x0e2\x0f.trouve.v1.WhenR\x04when\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x18\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage\x12\x18\n" +
+	"\awarning\x18\x05 \x01(\bR\awarning\"M\n" +
+	"\tSourceMap\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\tR\x04file\x12,\n" +
+	"\x06ranges\x18\x02 \x03(\v2\x14.trouve.v1.LineRangeR\x06ranges\"Y\n" +
+	"\tLineRange\x12\x19\n" +
+	"\bsql_line\x18\x01 \x01(\x05R\asqlLine\x12\x1b\n" +
+	"\tfile_line\x18\x02 \x01(\x05R\bfileLine\x12\x14\n" +
+	"\x05count\x18\x03 \x01(\x05R\x05count\"\x97\x03\n" +
 	"\x0fIncrementalLoad\x12.\n" +
 	"\x04mode\x18\x01 \x01(\x0e2\x1a.trouve.v1.IncrementalModeR\x04mode\x12\x14\n" +
 	"\x05query\x18\x02 \x01(\tR\x05query\x12\x18\n" +
@@ -750,11 +1225,19 @@ const file_trouve_v1_plan_proto_rawDesc = "" +
 	"\fauto_rebuild\x18\a \x01(\bR\vautoRebuild\x12!\n" +
 	"\ffull_refresh\x18\b \x01(\bR\vfullRefresh\x12\x1d\n" +
 	"\n" +
-	"sql_digest\x18\t \x01(\tR\tsqlDigest\"K\n" +
+	"sql_digest\x18\t \x01(\tR\tsqlDigest\x12'\n" +
+	"\x0fallowed_columns\x18\n" +
+	" \x03(\tR\x0eallowedColumns\x127\n" +
+	"\fquery_source\x18\v \x01(\v2\x14.trouve.v1.SourceMapR\vquerySource\"y\n" +
 	"\vPlannedTest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06trouve\x18\x02 \x01(\tR\x06trouve\x12\x10\n" +
-	"\x03sql\x18\x03 \x01(\tR\x03sql*\xec\x01\n" +
+	"\x03sql\x18\x03 \x01(\tR\x03sql\x12,\n" +
+	"\x06source\x18\x04 \x01(\v2\x14.trouve.v1.SourceMapR\x06source*U\n" +
+	"\bSlotKind\x12\x19\n" +
+	"\x15SLOT_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
+	"\x15SLOT_KIND_COLUMN_LIST\x10\x01\x12\x13\n" +
+	"\x0fSLOT_KIND_QUERY\x10\x02*\x8a\x02\n" +
 	"\rStatementKind\x12\x1e\n" +
 	"\x1aSTATEMENT_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14STATEMENT_KIND_BUILD\x10\x01\x12\x18\n" +
@@ -763,7 +1246,8 @@ const file_trouve_v1_plan_proto_rawDesc = "" +
 	"\x16STATEMENT_KIND_CLEANUP\x10\x04\x12\x1a\n" +
 	"\x16STATEMENT_KIND_INSPECT\x10\x05\x12\x1a\n" +
 	"\x16STATEMENT_KIND_PREPARE\x10\x06\x12\x19\n" +
-	"\x15STATEMENT_KIND_LEDGER\x10\a*T\n" +
+	"\x15STATEMENT_KIND_LEDGER\x10\a\x12\x1c\n" +
+	"\x18STATEMENT_KIND_CONFIGURE\x10\b*T\n" +
 	"\x04When\x12\x14\n" +
 	"\x10WHEN_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fWHEN_REBUILD\x10\x01\x12\x14\n" +
@@ -783,39 +1267,54 @@ func file_trouve_v1_plan_proto_rawDescGZIP() []byte {
 	return file_trouve_v1_plan_proto_rawDescData
 }
 
-var file_trouve_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_trouve_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_trouve_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_trouve_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_trouve_v1_plan_proto_goTypes = []any{
-	(StatementKind)(0),      // 0: trouve.v1.StatementKind
-	(When)(0),               // 1: trouve.v1.When
-	(*Plan)(nil),            // 2: trouve.v1.Plan
-	(*Step)(nil),            // 3: trouve.v1.Step
-	(*Statement)(nil),       // 4: trouve.v1.Statement
-	(*IncrementalLoad)(nil), // 5: trouve.v1.IncrementalLoad
-	(*PlannedTest)(nil),     // 6: trouve.v1.PlannedTest
-	(*Routing)(nil),         // 7: trouve.v1.Routing
-	(*Diagnostic)(nil),      // 8: trouve.v1.Diagnostic
-	(*Collision)(nil),       // 9: trouve.v1.Collision
-	(TrouveType)(0),         // 10: trouve.v1.TrouveType
-	(IncrementalMode)(0),    // 11: trouve.v1.IncrementalMode
+	(SlotKind)(0),           // 0: trouve.v1.SlotKind
+	(StatementKind)(0),      // 1: trouve.v1.StatementKind
+	(When)(0),               // 2: trouve.v1.When
+	(*Plan)(nil),            // 3: trouve.v1.Plan
+	(*Step)(nil),            // 4: trouve.v1.Step
+	(*Statement)(nil),       // 5: trouve.v1.Statement
+	(*Slot)(nil),            // 6: trouve.v1.Slot
+	(*Check)(nil),           // 7: trouve.v1.Check
+	(*SourceMap)(nil),       // 8: trouve.v1.SourceMap
+	(*LineRange)(nil),       // 9: trouve.v1.LineRange
+	(*IncrementalLoad)(nil), // 10: trouve.v1.IncrementalLoad
+	(*PlannedTest)(nil),     // 11: trouve.v1.PlannedTest
+	(*Routing)(nil),         // 12: trouve.v1.Routing
+	(*Diagnostic)(nil),      // 13: trouve.v1.Diagnostic
+	(*Collision)(nil),       // 14: trouve.v1.Collision
+	(TrouveType)(0),         // 15: trouve.v1.TrouveType
+	(IncrementalMode)(0),    // 16: trouve.v1.IncrementalMode
 }
 var file_trouve_v1_plan_proto_depIdxs = []int32{
-	7,  // 0: trouve.v1.Plan.routing:type_name -> trouve.v1.Routing
-	3,  // 1: trouve.v1.Plan.steps:type_name -> trouve.v1.Step
-	8,  // 2: trouve.v1.Plan.warnings:type_name -> trouve.v1.Diagnostic
-	9,  // 3: trouve.v1.Plan.collisions:type_name -> trouve.v1.Collision
-	10, // 4: trouve.v1.Step.type:type_name -> trouve.v1.TrouveType
-	4,  // 5: trouve.v1.Step.statements:type_name -> trouve.v1.Statement
-	6,  // 6: trouve.v1.Step.tests:type_name -> trouve.v1.PlannedTest
-	5,  // 7: trouve.v1.Step.incremental:type_name -> trouve.v1.IncrementalLoad
-	0,  // 8: trouve.v1.Statement.kind:type_name -> trouve.v1.StatementKind
-	1,  // 9: trouve.v1.Statement.when:type_name -> trouve.v1.When
-	11, // 10: trouve.v1.IncrementalLoad.mode:type_name -> trouve.v1.IncrementalMode
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	12, // 0: trouve.v1.Plan.routing:type_name -> trouve.v1.Routing
+	4,  // 1: trouve.v1.Plan.steps:type_name -> trouve.v1.Step
+	13, // 2: trouve.v1.Plan.warnings:type_name -> trouve.v1.Diagnostic
+	14, // 3: trouve.v1.Plan.collisions:type_name -> trouve.v1.Collision
+	15, // 4: trouve.v1.Step.type:type_name -> trouve.v1.TrouveType
+	5,  // 5: trouve.v1.Step.statements:type_name -> trouve.v1.Statement
+	11, // 6: trouve.v1.Step.tests:type_name -> trouve.v1.PlannedTest
+	10, // 7: trouve.v1.Step.incremental:type_name -> trouve.v1.IncrementalLoad
+	7,  // 8: trouve.v1.Step.checks:type_name -> trouve.v1.Check
+	5,  // 9: trouve.v1.Step.type_change:type_name -> trouve.v1.Statement
+	8,  // 10: trouve.v1.Step.query_source:type_name -> trouve.v1.SourceMap
+	1,  // 11: trouve.v1.Statement.kind:type_name -> trouve.v1.StatementKind
+	2,  // 12: trouve.v1.Statement.when:type_name -> trouve.v1.When
+	6,  // 13: trouve.v1.Statement.slots:type_name -> trouve.v1.Slot
+	8,  // 14: trouve.v1.Statement.source:type_name -> trouve.v1.SourceMap
+	0,  // 15: trouve.v1.Slot.kind:type_name -> trouve.v1.SlotKind
+	2,  // 16: trouve.v1.Check.when:type_name -> trouve.v1.When
+	9,  // 17: trouve.v1.SourceMap.ranges:type_name -> trouve.v1.LineRange
+	16, // 18: trouve.v1.IncrementalLoad.mode:type_name -> trouve.v1.IncrementalMode
+	8,  // 19: trouve.v1.IncrementalLoad.query_source:type_name -> trouve.v1.SourceMap
+	8,  // 20: trouve.v1.PlannedTest.source:type_name -> trouve.v1.SourceMap
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_trouve_v1_plan_proto_init() }
@@ -831,8 +1330,8 @@ func file_trouve_v1_plan_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_trouve_v1_plan_proto_rawDesc), len(file_trouve_v1_plan_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   5,
+			NumEnums:      3,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -755,7 +755,11 @@ type Failure struct {
 	// The id of the statement that failed, if it has one.
 	QueryId string `protobuf:"bytes,5,opt,name=query_id,json=queryId,proto3" json:"query_id,omitempty"`
 	// For a skipped step, the logical name of the step that failed.
-	Upstream      string `protobuf:"bytes,6,opt,name=upstream,proto3" json:"upstream,omitempty"`
+	Upstream string `protobuf:"bytes,6,opt,name=upstream,proto3" json:"upstream,omitempty"`
+	// The file that holds the SQL which Snowflake refused, if that is known.
+	File string `protobuf:"bytes,7,opt,name=file,proto3" json:"file,omitempty"`
+	// The line of `file` that Snowflake's message points at, from 1. 0 if unknown.
+	Line          int32 `protobuf:"varint,8,opt,name=line,proto3" json:"line,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -830,6 +834,20 @@ func (x *Failure) GetUpstream() string {
 		return x.Upstream
 	}
 	return ""
+}
+
+func (x *Failure) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *Failure) GetLine() int32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
 }
 
 // Something that happened in a run. Events are stored before they are sent, so
@@ -1365,14 +1383,16 @@ const file_trouve_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"_row_countB\x10\n" +
 	"\x0e_rows_insertedB\x0f\n" +
-	"\r_rows_updated\"\xb2\x01\n" +
+	"\r_rows_updated\"\xda\x01\n" +
 	"\aFailure\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12!\n" +
 	"\ferror_number\x18\x03 \x01(\x05R\verrorNumber\x12\x1b\n" +
 	"\tsql_state\x18\x04 \x01(\tR\bsqlState\x12\x19\n" +
 	"\bquery_id\x18\x05 \x01(\tR\aqueryId\x12\x1a\n" +
-	"\bupstream\x18\x06 \x01(\tR\bupstream\"\xa2\x04\n" +
+	"\bupstream\x18\x06 \x01(\tR\bupstream\x12\x12\n" +
+	"\x04file\x18\a \x01(\tR\x04file\x12\x12\n" +
+	"\x04line\x18\b \x01(\x05R\x04line\"\xa2\x04\n" +
 	"\x05Event\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12\x15\n" +
 	"\x06run_id\x18\x02 \x01(\tR\x05runId\x12\x18\n" +
