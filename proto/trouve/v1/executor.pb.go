@@ -38,10 +38,10 @@ type ExecuteRequest struct {
 	// request's `threads` and `timeout`. The retry of an orchestrator's task wants
 	// this. A request that only joins a run changes none of its settings.
 	Retry bool `protobuf:"varint,5,opt,name=retry,proto3" json:"retry,omitempty"`
-	// If the run exists and did not succeed, retry it with this request's plan, which
-	// may have other SQL. Steps that succeeded stay done, and a load that committed
-	// is not applied again. The plan must have the same steps, with the same targets
-	// and strategies. If the plan is the run's own, this is the same as `retry`.
+	// Retry the run with this request's plan, which may have other SQL. The run must
+	// exist. Steps that succeeded stay done, and a load that committed is not applied
+	// again. The plan must have every step of the run, with the same target and
+	// strategy, and may add steps. With the run's own plan, this acts as `retry`.
 	Amend         bool `protobuf:"varint,6,opt,name=amend,proto3" json:"amend,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -467,7 +467,10 @@ func (x *GetRunResponse) GetRun() *Run {
 type GetRunPlanRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
-	RunId         string `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	RunId string `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	// The attempt whose plan is wanted, which matters if the run was amended. If it is
+	// 0, the latest. `INVALID_ARGUMENT` if the run has no such attempt.
+	Attempt       int32 `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -507,6 +510,13 @@ func (x *GetRunPlanRequest) GetRunId() string {
 		return x.RunId
 	}
 	return ""
+}
+
+func (x *GetRunPlanRequest) GetAttempt() int32 {
+	if x != nil {
+		return x.Attempt
+	}
+	return 0
 }
 
 // The output of `GetRunPlan`.
@@ -1447,9 +1457,10 @@ const file_trouve_v1_executor_proto_rawDesc = "" +
 	"\rGetRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\"2\n" +
 	"\x0eGetRunResponse\x12 \n" +
-	"\x03run\x18\x01 \x01(\v2\x0e.trouve.v1.RunR\x03run\"*\n" +
+	"\x03run\x18\x01 \x01(\v2\x0e.trouve.v1.RunR\x03run\"D\n" +
 	"\x11GetRunPlanRequest\x12\x15\n" +
-	"\x06run_id\x18\x01 \x01(\tR\x05runId\"9\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x18\n" +
+	"\aattempt\x18\x02 \x01(\x05R\aattempt\"9\n" +
 	"\x12GetRunPlanResponse\x12#\n" +
 	"\x04plan\x18\x01 \x01(\v2\x0f.trouve.v1.PlanR\x04plan\"\xea\x01\n" +
 	"\x0fListRunsRequest\x12 \n" +

@@ -44,6 +44,7 @@ const (
 // `google.rpc.BadRequest`. Any call can fail with:
 //
 // - `UNAVAILABLE`: the executor is stopping or cannot reach its store. Call again.
+// - `DATA_LOSS`, reason `STORE_DAMAGED`: the run store's file is corrupt.
 // - `UNAUTHENTICATED`: the bearer token is missing or wrong.
 // - `PERMISSION_DENIED`: the token does not cover the environment.
 // - `NOT_FOUND`, reason `RUN_NOT_FOUND` or `ENVIRONMENT_NOT_FOUND`.
@@ -61,7 +62,10 @@ type ExecutorServiceClient interface {
 	//   - `INVALID_ARGUMENT`: the plan is malformed, or of a later format.
 	//   - `FAILED_PRECONDITION`, reason `ENVIRONMENT_MISMATCH`: the plan's routing or
 	//     ledger schema is not the environment's. Plan with `GetEnvironment`'s answer.
-	//   - With `retry`, or on joining an interrupted run, the errors of `RetryRun`.
+	//   - With `retry` or `amend`, or on joining an interrupted run, the errors of
+	//     `RetryRun`.
+	//   - With `amend`, `FAILED_PRECONDITION`, reason `CANNOT_AMEND`: the run is running
+	//     or has succeeded, or the plan differs in more than its SQL may.
 	Execute(ctx context.Context, in *ExecuteRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExecuteResponse], error)
 	// Streams a run's events, stored and live, until the run is no longer running.
 	// To resume a broken stream, pass the last sequence number that arrived.
@@ -80,15 +84,20 @@ type ExecutorServiceClient interface {
 	// newest first.
 	ListStepRuns(ctx context.Context, in *ListStepRunsRequest, opts ...grpc.CallOption) (*ListStepRunsResponse, error)
 	// Tells a run to stop, and returns without waiting. Statements in flight are
-	// stopped in the warehouse and nothing new starts; a write that had committed
-	// is reported as done. A run that has ended is left as it is.
+	// stopped in the warehouse and nothing new starts. A step whose write had
+	// committed succeeds, unless it still had tests to run: it is then cancelled,
+	// and its error says that the rows are in. A run that has ended is left as it is.
+	//
+	// If the run store is down, the call fails as `UNAVAILABLE`, but this executor
+	// has stopped its own steps of the run.
 	CancelRun(ctx context.Context, in *CancelRunRequest, opts ...grpc.CallOption) (*CancelRunResponse, error)
 	// Starts a new attempt at a failed, cancelled or interrupted run, and returns
 	// without waiting. Steps that succeeded stay done, and no load is applied
 	// twice. A run that is running or has succeeded is left as it is.
 	//
-	//   - `FAILED_PRECONDITION`, reason `SUPERSEDED`: a later run has written a target
-	//     that this one still has to write. Start a new run.
+	//   - `FAILED_PRECONDITION`, reason `SUPERSEDED`: a later run has written a target,
+	//     and this one would replace those rows with older ones. Start a new run. Where
+	//     that depends on the state of the warehouse, the step fails with this reason.
 	//   - `FAILED_PRECONDITION`, reason `ENVIRONMENT_MISMATCH`: the environment's
 	//     routing or ledger schema has changed since the plan was made.
 	RetryRun(ctx context.Context, in *RetryRunRequest, opts ...grpc.CallOption) (*RetryRunResponse, error)
@@ -243,6 +252,7 @@ func (c *executorServiceClient) GetEnvironment(ctx context.Context, in *GetEnvir
 // `google.rpc.BadRequest`. Any call can fail with:
 //
 // - `UNAVAILABLE`: the executor is stopping or cannot reach its store. Call again.
+// - `DATA_LOSS`, reason `STORE_DAMAGED`: the run store's file is corrupt.
 // - `UNAUTHENTICATED`: the bearer token is missing or wrong.
 // - `PERMISSION_DENIED`: the token does not cover the environment.
 // - `NOT_FOUND`, reason `RUN_NOT_FOUND` or `ENVIRONMENT_NOT_FOUND`.
@@ -260,7 +270,10 @@ type ExecutorServiceServer interface {
 	//   - `INVALID_ARGUMENT`: the plan is malformed, or of a later format.
 	//   - `FAILED_PRECONDITION`, reason `ENVIRONMENT_MISMATCH`: the plan's routing or
 	//     ledger schema is not the environment's. Plan with `GetEnvironment`'s answer.
-	//   - With `retry`, or on joining an interrupted run, the errors of `RetryRun`.
+	//   - With `retry` or `amend`, or on joining an interrupted run, the errors of
+	//     `RetryRun`.
+	//   - With `amend`, `FAILED_PRECONDITION`, reason `CANNOT_AMEND`: the run is running
+	//     or has succeeded, or the plan differs in more than its SQL may.
 	Execute(*ExecuteRequest, grpc.ServerStreamingServer[ExecuteResponse]) error
 	// Streams a run's events, stored and live, until the run is no longer running.
 	// To resume a broken stream, pass the last sequence number that arrived.
@@ -279,15 +292,20 @@ type ExecutorServiceServer interface {
 	// newest first.
 	ListStepRuns(context.Context, *ListStepRunsRequest) (*ListStepRunsResponse, error)
 	// Tells a run to stop, and returns without waiting. Statements in flight are
-	// stopped in the warehouse and nothing new starts; a write that had committed
-	// is reported as done. A run that has ended is left as it is.
+	// stopped in the warehouse and nothing new starts. A step whose write had
+	// committed succeeds, unless it still had tests to run: it is then cancelled,
+	// and its error says that the rows are in. A run that has ended is left as it is.
+	//
+	// If the run store is down, the call fails as `UNAVAILABLE`, but this executor
+	// has stopped its own steps of the run.
 	CancelRun(context.Context, *CancelRunRequest) (*CancelRunResponse, error)
 	// Starts a new attempt at a failed, cancelled or interrupted run, and returns
 	// without waiting. Steps that succeeded stay done, and no load is applied
 	// twice. A run that is running or has succeeded is left as it is.
 	//
-	//   - `FAILED_PRECONDITION`, reason `SUPERSEDED`: a later run has written a target
-	//     that this one still has to write. Start a new run.
+	//   - `FAILED_PRECONDITION`, reason `SUPERSEDED`: a later run has written a target,
+	//     and this one would replace those rows with older ones. Start a new run. Where
+	//     that depends on the state of the warehouse, the step fails with this reason.
 	//   - `FAILED_PRECONDITION`, reason `ENVIRONMENT_MISMATCH`: the environment's
 	//     routing or ledger schema has changed since the plan was made.
 	RetryRun(context.Context, *RetryRunRequest) (*RetryRunResponse, error)

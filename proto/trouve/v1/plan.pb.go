@@ -960,7 +960,10 @@ type IncrementalLoad struct {
 	// since that column's values would be lost.
 	AllowedColumns []string `protobuf:"bytes,10,rep,name=allowed_columns,json=allowedColumns,proto3" json:"allowed_columns,omitempty"`
 	// Where the lines of `query` were written.
-	QuerySource   *SourceMap `protobuf:"bytes,11,opt,name=query_source,json=querySource,proto3" json:"query_source,omitempty"`
+	QuerySource *SourceMap `protobuf:"bytes,11,opt,name=query_source,json=querySource,proto3" json:"query_source,omitempty"`
+	// Loads of the table give the same rows in whatever order they are applied, so
+	// this one goes on even if a later run has written the table.
+	AnyOrder      bool `protobuf:"varint,12,opt,name=any_order,json=anyOrder,proto3" json:"any_order,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1070,6 +1073,13 @@ func (x *IncrementalLoad) GetQuerySource() *SourceMap {
 		return x.QuerySource
 	}
 	return nil
+}
+
+func (x *IncrementalLoad) GetAnyOrder() bool {
+	if x != nil {
+		return x.AnyOrder
+	}
+	return false
 }
 
 // A data test, as SQL.
@@ -1213,7 +1223,7 @@ const file_trouve_v1_plan_proto_rawDesc = "" +
 	"\tLineRange\x12\x19\n" +
 	"\bsql_line\x18\x01 \x01(\x05R\asqlLine\x12\x1b\n" +
 	"\tfile_line\x18\x02 \x01(\x05R\bfileLine\x12\x14\n" +
-	"\x05count\x18\x03 \x01(\x05R\x05count\"\x97\x03\n" +
+	"\x05count\x18\x03 \x01(\x05R\x05count\"\xb4\x03\n" +
 	"\x0fIncrementalLoad\x12.\n" +
 	"\x04mode\x18\x01 \x01(\x0e2\x1a.trouve.v1.IncrementalModeR\x04mode\x12\x14\n" +
 	"\x05query\x18\x02 \x01(\tR\x05query\x12\x18\n" +
@@ -1228,7 +1238,8 @@ const file_trouve_v1_plan_proto_rawDesc = "" +
 	"sql_digest\x18\t \x01(\tR\tsqlDigest\x12'\n" +
 	"\x0fallowed_columns\x18\n" +
 	" \x03(\tR\x0eallowedColumns\x127\n" +
-	"\fquery_source\x18\v \x01(\v2\x14.trouve.v1.SourceMapR\vquerySource\"y\n" +
+	"\fquery_source\x18\v \x01(\v2\x14.trouve.v1.SourceMapR\vquerySource\x12\x1b\n" +
+	"\tany_order\x18\f \x01(\bR\banyOrder\"y\n" +
 	"\vPlannedTest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06trouve\x18\x02 \x01(\tR\x06trouve\x12\x10\n" +

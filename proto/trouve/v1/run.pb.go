@@ -728,23 +728,8 @@ func (x *StepRun) GetWarnings() []*Notice {
 // Why a run, step, statement or test did not succeed.
 type Failure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A stable name for the cause. More may be added. For a step:
-	//
-	// - `SQL_ERROR`: Snowflake refused a statement.
-	// - `WAREHOUSE_UNAVAILABLE`: no answer came, even after retries.
-	// - `LOGIN_FAILED`: the credentials are missing or were refused.
-	// - `COLUMNS_CHANGED`: the query no longer matches the table.
-	// - `DUPLICATE_KEY`, `NULL_KEY`: the rows of an UPSERT cannot be matched.
-	// - `UNKNOWN_COLUMN`: an UPSERT's key is not a column of its query.
-	// - `TEST_FAILED`: a data test found rows, or could not run.
-	// - `TARGET_BUSY`: other loads held the target for too long.
-	// - `SUPERSEDED`: a later run wrote the target after this one began to.
-	// - `RUN_ID_REUSED`: the ledger has this run id, for other SQL.
-	// - `LEDGER_DAMAGED`: the ledger's rows have been changed from outside.
-	// - `UPSTREAM_FAILED`: the step was skipped.
-	// - `INTERNAL`: a fault in the executor.
-	//
-	// For a run, `STEPS_FAILED`. For either, `CANCELLED` and `TIMED_OUT`.
+	// A stable name for the cause, such as `SQL_ERROR`, `TEST_FAILED` or `CANCELLED`.
+	// The manual's page on reasons lists them all. More may be added.
 	Reason string `protobuf:"bytes,1,opt,name=reason,proto3" json:"reason,omitempty"`
 	// What went wrong and what to do, for people.
 	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`

@@ -1,0 +1,112 @@
+package reason
+
+// The reasons for which the executor refuses a call.
+const (
+	// CannotAmend says that a run cannot take the given plan: it is running, it has
+	// succeeded, or the plan lacks one of its steps or changes a target or a strategy.
+	CannotAmend = "CANNOT_AMEND"
+	// EnvironmentMismatch says that the plan's routing or ledger schema is not that
+	// of the executor's environment.
+	EnvironmentMismatch = "ENVIRONMENT_MISMATCH"
+	// EnvironmentNotFound says that the executor has no environment of that name.
+	EnvironmentNotFound = "ENVIRONMENT_NOT_FOUND"
+	// InvalidPlan says that a plan is malformed, or that this executor cannot run it.
+	InvalidPlan = "INVALID_PLAN"
+	// OutOfScope says that the caller's token does not cover the environment.
+	OutOfScope = "OUT_OF_SCOPE"
+	// RunInterrupted says that the process which ran the run is gone. A retry
+	// finishes the run.
+	RunInterrupted = "RUN_INTERRUPTED"
+	// RunNotFound says that the run store has no run with that id.
+	RunNotFound = "RUN_NOT_FOUND"
+	// SequenceOutOfRange says that a watcher asked to resume after an event that the
+	// run does not have.
+	SequenceOutOfRange = "SEQUENCE_OUT_OF_RANGE"
+	// ShuttingDown says that the executor is stopping. Call another, or call again.
+	ShuttingDown = "SHUTTING_DOWN"
+	// StoreDamaged says that the run store's file is corrupt. Calling again does not help.
+	StoreDamaged = "STORE_DAMAGED"
+	// StoreUnavailable says that the run store did not answer. Call again.
+	StoreUnavailable = "STORE_UNAVAILABLE"
+)
+
+// The reasons for which a step or a run does not succeed.
+const (
+	// Cancelled says that someone cancelled the run.
+	Cancelled = "CANCELLED"
+	// ColumnsChanged says that the query's columns no longer match the table's. It is
+	// also the notice that `auto_rebuild` is rebuilding the table for that reason.
+	ColumnsChanged = "COLUMNS_CHANGED"
+	// Internal says that Trouve has a fault of its own. The service's log has the details.
+	Internal = "INTERNAL"
+	// LedgerDamaged says that the rows of a table's ledger were changed from outside.
+	LedgerDamaged = "LEDGER_DAMAGED"
+	// LoginFailed says that the credentials are missing or were refused.
+	LoginFailed = "LOGIN_FAILED"
+	// RunIDReused says that the run store or a ledger has this run id with other SQL.
+	RunIDReused = "RUN_ID_REUSED"
+	// SQLError says that Snowflake refused a statement.
+	SQLError = "SQL_ERROR"
+	// StepsFailed says that a run failed because some of its steps did.
+	StepsFailed = "STEPS_FAILED"
+	// Superseded says that a later run has written the target, and that this run
+	// would have put older rows in their place.
+	Superseded = "SUPERSEDED"
+	// TargetBusy says that other runs held the target for too long.
+	TargetBusy = "TARGET_BUSY"
+	// TargetNotListed says that the target can be read but Snowflake does not list it
+	// under its name, as happens with QUOTED_IDENTIFIERS_IGNORE_CASE.
+	TargetNotListed = "TARGET_NOT_LISTED"
+	// TestFailed says that a data test found failing rows, or could not run.
+	TestFailed = "TEST_FAILED"
+	// TimedOut says that the run passed its timeout.
+	TimedOut = "TIMED_OUT"
+	// UndeclaredColumns says that an UPSERT's query has a column which `columns` lacks,
+	// so that the load would lose its values. After a rebuild it is a warning.
+	UndeclaredColumns = "UNDECLARED_COLUMNS"
+	// UnknownColumn says that a setting, such as an UPSERT's key, names a column that
+	// the Trouve does not have. After a rebuild it is a warning.
+	UnknownColumn = "UNKNOWN_COLUMN"
+	// UnsupportedTarget says that the target's name belongs to a kind of object that
+	// Trouve does not build, such as a dynamic table or a materialized view.
+	UnsupportedTarget = "UNSUPPORTED_TARGET"
+	// UpstreamFailed says that a step was skipped because a step that it needs failed.
+	UpstreamFailed = "UPSTREAM_FAILED"
+	// WarehouseUnavailable says that Snowflake did not answer, even after retries.
+	WarehouseUnavailable = "WAREHOUSE_UNAVAILABLE"
+)
+
+// The codes of a running step's notices and warnings.
+const (
+	// AmendmentNotApplied warns that an amended plan has other SQL for a step whose
+	// rows were written already, so that the new SQL did not run.
+	AmendmentNotApplied = "AMENDMENT_NOT_APPLIED"
+	// BrokenView warns that a view which the run does not build no longer compiles.
+	BrokenView = "BROKEN_VIEW"
+	// ColumnWidened says that a column was made longer, to hold the incoming values.
+	ColumnWidened = "COLUMN_WIDENED"
+	// LoadedOutOfOrder warns that a later run loaded the table first, so that this
+	// load may have put older values over newer ones.
+	LoadedOutOfOrder = "LOADED_OUT_OF_ORDER"
+	// MissingColumns warns that `columns` declares a column which the query lacks.
+	MissingColumns = "MISSING_COLUMNS"
+	// NotMeasured warns that the target was written, but that its rows could not be
+	// counted or checked afterwards.
+	NotMeasured = "NOT_MEASURED"
+	// OneSession warns that the login cannot be repeated without asking the user
+	// again, so that the steps share one session and run one at a time.
+	OneSession = "ONE_SESSION"
+	// Retrying says that a step met a failure which may pass, and will try again.
+	Retrying = "RETRYING"
+	// SQLChanged warns that the SQL has changed since the table was last rebuilt, so
+	// that older rows were computed the old way.
+	SQLChanged = "SQL_CHANGED"
+	// TargetMoved says that another load of the table came first, and that the step
+	// is starting over.
+	TargetMoved = "TARGET_MOVED"
+	// WaitingForEnvironment says that an executor lacks the run's environment, and
+	// leaves the steps to executors that have it.
+	WaitingForEnvironment = "WAITING_FOR_ENVIRONMENT"
+	// WaitingForTarget says that a step waits for another run to finish with its target.
+	WaitingForTarget = "WAITING_FOR_TARGET"
+)
