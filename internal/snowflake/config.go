@@ -27,6 +27,7 @@ var authenticators = map[string]sf.AuthType{
 }
 
 func driverConfig(login envfile.Login, o Options) (sf.Config, error) {
+	o = withDefaults(o, login)
 	config := sf.Config{
 		Application: "trouve",
 		Account:     login.Account,
@@ -37,13 +38,16 @@ func driverConfig(login envfile.Login, o Options) (sf.Config, error) {
 		User:        login.User,
 		Password:    string(login.Password),
 		Token:       string(login.Token),
-		Role:        cmp.Or(o.Role, login.Role),
-		Warehouse:   cmp.Or(o.Warehouse, login.Warehouse),
-		Database:    cmp.Or(o.Database, login.Database),
-		Schema:      cmp.Or(o.Schema, login.Schema),
+		Role:        o.Role,
+		Warehouse:   o.Warehouse,
+		Database:    o.Database,
+		Schema:      o.Schema,
 		Params:      sessionParameters(login.SessionParameters),
 
 		ValidateDefaultParameters: sf.ConfigBoolFalse,
+		// The Dialer sees to it that one login prompts at a time. The driver's own
+		// lock for that cannot be cancelled.
+		SingleAuthenticationPrompt: sf.ConfigBoolFalse,
 		// The driver repeats a statement's request under the same id, which is
 		// safe, and rides out a blip without losing a long query. Callers repeat
 		// logins themselves, so those get no time for retries.
@@ -51,6 +55,15 @@ func driverConfig(login envfile.Login, o Options) (sf.Config, error) {
 		LoginTimeout:  time.Nanosecond,
 	}
 	return config, setAuthenticator(&config, login, o.Interactive)
+}
+
+// withDefaults fills the names that the options leave out from the login.
+func withDefaults(o Options, login envfile.Login) Options {
+	o.Role = cmp.Or(o.Role, login.Role)
+	o.Warehouse = cmp.Or(o.Warehouse, login.Warehouse)
+	o.Database = cmp.Or(o.Database, login.Database)
+	o.Schema = cmp.Or(o.Schema, login.Schema)
+	return o
 }
 
 // sessionParameters lays the user's parameters over our defaults, and under the

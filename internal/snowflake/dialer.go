@@ -1,7 +1,6 @@
 package snowflake
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -10,156 +9,223 @@ import (
 
 	"github.com/trouve-sql/trouve/internal/config/envfile"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
-	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 )
 
-// Dialer opens the many sessions of one run without troubling the account or
-// its user more than once.
+// Dialer opens the many sessions of one run. It is safe for concurrent use.
 //
-// The first login of each role goes alone, and a refusal stands for all later
-// ones, so a wrong password cannot lock the user out. If a browser login cannot
-// be cached, its session is the only one, lent to one caller at a time.
+// The first login of each role is made alone. If it is refused, later logins of
+// that role fail with the same error and are not sent, so that a wrong password
+// cannot lock the user out.
+//
+// If every login would prompt the user, the Dialer logs in once, and its callers
+// share that session, one at a time.
 type Dialer struct {
 	login func(context.Context) (envfile.Login, error)
-	turn  chan struct{} // held during a first login, and while the only session is lent
 
-	mu      sync.Mutex
-	verdict map[string]error // by role; nil once a login has succeeded
-	only    *onlySession
+	// loginLock is held during the first login of a role, during a prompt, and for
+	// as long as a caller has the shared session. It is a channel so that a waiter
+	// can give up when its context ends.
+	loginLock chan struct{}
+	// promptFailure is why the login of a prompt was refused. The user is not asked
+	// again after that. It is guarded by loginLock.
+	promptFailure error
+
+	mu       sync.Mutex
+	outcomes map[string]error // by role: nil once a login has succeeded, or why one was refused
+	sharing  bool
+	shared   *sharedSession // nil if there is none yet, or if the last one was discarded
 }
 
 // NewDialer returns a Dialer that calls login before each session.
 func NewDialer(login func(context.Context) (envfile.Login, error)) *Dialer {
-	return &Dialer{login: login, turn: make(chan struct{}, 1), verdict: map[string]error{}}
+	return &Dialer{login: login, loginLock: make(chan struct{}, 1), outcomes: map[string]error{}}
 }
 
-// Open returns a session that carries nothing over from another caller.
+// Open returns a session with no open transaction, and with the role, warehouse,
+// database and schema of the options.
 func (d *Dialer) Open(ctx context.Context, o Options) (*Session, error) {
 	login, err := d.login(ctx)
-	if err != nil {
-		// Short of a mistake in the environments file, the warehouse was not found.
-		failure := &Error{Login: true, Message: status.Convert(err).Message(), unanswered: rpcerr.Diagnostics(err) == nil}
-		return nil, cmp.Or(ctx.Err(), error(failure))
-	}
-	if known, refusal := d.known(o.Role); refusal != nil {
-		return nil, refusal
-	} else if known {
-		return Open(ctx, login, o)
-	}
-
-	select {
-	case d.turn <- struct{}{}:
-	case <-ctx.Done():
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if known, _ := d.known(o.Role); known {
-		<-d.turn
-		return d.Open(ctx, o)
-	}
-	return d.openInTurn(ctx, login, o)
-}
-
-func (d *Dialer) known(role string) (known bool, refusal error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	refusal, known = d.verdict[role]
-	return known, refusal
-}
-
-// openInTurn gives the turn back, at once or when a lent session is closed.
-func (d *Dialer) openInTurn(ctx context.Context, login envfile.Login, o Options) (session *Session, err error) {
-	if login.Authenticator == browserAuthenticator && !d.Shared() {
-		err = d.prompt(ctx, login, o.Interactive)
-	}
-	switch {
-	case err != nil:
-	case d.Shared():
-		if session, err = d.only.lend(ctx, o, func() { <-d.turn }); err != nil {
-			<-d.turn
-		}
-		return session, err
-	default:
-		session, err = Open(ctx, login, o)
-	}
-
-	if refusal, refused := errors.AsType[*Error](err); err == nil || refused && !refusal.Transient() {
-		d.mu.Lock()
-		d.verdict[o.Role] = err
-		d.mu.Unlock()
-	}
-	<-d.turn
-	return session, err
-}
-
-// prompt logs in through the browser, unless a token is cached, and keeps the
-// session if no other can be had without asking again.
-func (d *Dialer) prompt(ctx context.Context, login envfile.Login, interactive bool) error {
-	via := &transport{}
-	session, err := open(ctx, login, Options{Interactive: interactive}, via)
 	if err != nil {
-		return err
+		return nil, &Error{Login: true, Message: status.Convert(err).Message(), unanswered: rpcerr.Diagnostics(err) == nil}
 	}
-	if !via.willPrompt.Load() {
-		session.Close()
-		return nil
+
+	session, err := d.openSeparate(ctx, login, o)
+	if !errors.Is(err, errPromptNeeded) {
+		return session, err
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.only = &onlySession{Session: session}
-	return nil
+
+	if err := d.lock(ctx); err != nil {
+		return nil, err
+	}
+	if !d.Shared() {
+		session, err := d.openAfterPrompt(ctx, login, o)
+		if !errors.Is(err, errPromptNeeded) {
+			d.unlock()
+			return session, err
+		}
+	}
+	session, err = d.acquireShared(ctx, login, o)
+	if err != nil {
+		d.unlock()
+	}
+	return session, err
 }
 
 // Shared reports whether callers take turns on one session.
 func (d *Dialer) Shared() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.only != nil
+	return d.sharing
 }
 
 // Close ends the shared session, if there is one.
-func (d *Dialer) Close() {
-	if d.Shared() {
-		d.only.Close()
+func (d *Dialer) Close() { d.discardShared() }
+
+func (d *Dialer) lock(ctx context.Context) error {
+	select {
+	case d.loginLock <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
-// onlySession is a session that callers share, one after another.
-type onlySession struct {
-	*Session
-	defaults *Result // the role and warehouse that it logged in with
+func (d *Dialer) unlock() { <-d.loginLock }
+
+// openSeparate opens a session for the caller alone, if that takes no prompt. If
+// it does, the error is errPromptNeeded.
+func (d *Dialer) openSeparate(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
+	if known, _ := d.outcome(o.Role); !known {
+		if err := d.lock(ctx); err != nil {
+			return nil, err
+		}
+		// Another caller may have made the role's first login during the wait.
+		if known, _ := d.outcome(o.Role); !known {
+			defer d.unlock()
+			return d.openAndRecord(ctx, login, o)
+		}
+		d.unlock()
+	}
+	if _, err := d.outcome(o.Role); err != nil {
+		return nil, err
+	}
+	return openSilently(ctx, login, o)
 }
 
-// lend puts the session in the state that a login with these options gives.
-func (s *onlySession) lend(ctx context.Context, o Options, giveBack func()) (*Session, error) {
-	if s.defaults == nil {
-		var err error
-		if s.defaults, err = s.Query(ctx, "SELECT CURRENT_ROLE() AS r, CURRENT_WAREHOUSE() AS w"); err != nil {
-			return nil, err
-		}
+// outcome returns how the first login of a role ended, if one has. While a
+// session is shared, the outcome for every role is errPromptNeeded.
+func (d *Dialer) outcome(role string) (known bool, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.sharing {
+		return true, errPromptNeeded
 	}
-	lent := &Session{conn: s.conn, id: s.id, tag: o.Tag, release: giveBack}
-	for _, sql := range []string{"ROLLBACK", "USE ROLE " + s.orDefault(o.Role, "r")} {
-		if _, err := lent.Query(ctx, sql); err != nil {
-			return nil, err
-		}
-	}
-	if o.Warehouse != "" || s.defaults.Text(0, "w") != "" {
-		if _, err := lent.Query(ctx, "USE WAREHOUSE "+s.orDefault(o.Warehouse, "w")); err != nil {
-			return nil, err
-		}
-	}
-	// As at a login, the database and schema need not exist. There is no way to
-	// have no schema, so the first statement picks one that holds no user's table.
-	for _, sql := range []string{"USE SCHEMA INFORMATION_SCHEMA", "USE DATABASE " + o.Database, "USE SCHEMA " + o.Database + "." + o.Schema} {
-		if _, err := lent.Query(ctx, sql); err != nil {
-			if refusal, ok := errors.AsType[*Error](err); !ok || refusal.Transient() {
-				return nil, err
-			}
-		}
-	}
-	return lent, nil
+	err, known = d.outcomes[role]
+	return known, err
 }
 
-func (s *onlySession) orDefault(name, column string) string {
-	return cmp.Or(name, sqlname.Exact(s.defaults.Text(0, column)).String())
+// openAndRecord logs in without a prompt, and records a success or a refusal for
+// the role. The caller holds loginLock.
+func (d *Dialer) openAndRecord(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
+	session, err := openSilently(ctx, login, o)
+	if err == nil || isRefusal(err) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.outcomes[o.Role] = err
+	}
+	return session, err
+}
+
+// openAfterPrompt prompts the user, so that the driver caches a token, and opens a
+// separate session with that token. If no token was cached, it makes the prompt's
+// session the shared one and returns errPromptNeeded. The caller holds loginLock.
+func (d *Dialer) openAfterPrompt(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
+	// Another caller may have prompted while this one waited for the lock.
+	if _, err := d.outcome(o.Role); err != nil {
+		return nil, err
+	}
+	session, err := d.openAndRecord(ctx, login, o)
+	if !errors.Is(err, errPromptNeeded) {
+		return session, err
+	}
+
+	prompted, err := d.prompt(ctx, login, o)
+	if err != nil {
+		return nil, err
+	}
+	session, err = d.openAndRecord(ctx, login, o)
+	if errors.Is(err, errPromptNeeded) {
+		d.share(prompted)
+	} else {
+		prompted.Close()
+	}
+	return session, err
+}
+
+// prompt logs in with the user's help. The session has the environment's own role
+// and warehouse, so that it can serve any caller. The caller holds loginLock.
+func (d *Dialer) prompt(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
+	if d.promptFailure != nil {
+		return nil, d.promptFailure
+	}
+	session, err := openWithPrompt(ctx, login, Options{Interactive: o.Interactive})
+	if isRefusal(err) {
+		d.promptFailure = err
+	}
+	return session, err
+}
+
+func (d *Dialer) share(session *Session) *sharedSession {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.sharing = true
+	d.shared = &sharedSession{session: session}
+	return d.shared
+}
+
+// acquireShared returns the shared session, after a new prompt if the last one was
+// discarded. The caller holds loginLock. Closing the result releases the lock.
+func (d *Dialer) acquireShared(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
+	d.mu.Lock()
+	shared := d.shared
+	d.mu.Unlock()
+	if shared == nil {
+		prompted, err := d.prompt(ctx, login, o)
+		if err != nil {
+			return nil, err
+		}
+		shared = d.share(prompted)
+	}
+
+	conn := &borrowedConn{shared: shared}
+	giveBack := func(discard bool) {
+		conn.closed.Store(true)
+		if discard || shared.unusable.Load() {
+			d.discardShared()
+		}
+	}
+	session := &Session{conn: conn, id: shared.session.ID(), tag: o.Tag}
+	if err := shared.reset(ctx, session, withDefaults(o, login)); err != nil {
+		giveBack(false)
+		return nil, err
+	}
+	session.release = func(discard bool) {
+		giveBack(discard)
+		d.unlock()
+	}
+	return session, nil
+}
+
+// discardShared logs the shared session out, if there is one.
+func (d *Dialer) discardShared() {
+	d.mu.Lock()
+	shared := d.shared
+	d.shared = nil
+	d.mu.Unlock()
+	if shared != nil {
+		shared.session.Close()
+	}
 }

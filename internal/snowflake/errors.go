@@ -21,11 +21,15 @@ const (
 )
 
 // transient holds the errors after which a new session may well succeed.
-var transient = []int{
-	603,    // an internal error
-	624,    // the transaction was aborted
-	625,    // a lock was held for too long, or had too many waiters
-	670,    // the transaction was aborted before its commit
+var transient = append([]int{
+	603, // an internal error
+	624, // the transaction was aborted
+	625, // a lock was held for too long, or had too many waiters
+	670, // the transaction was aborted before its commit
+}, sessionEnded...)
+
+// sessionEnded holds the errors after which a session can run nothing more.
+var sessionEnded = []int{
 	390111, // the session is gone
 	390112, // the session has expired
 	390114, // the session's master token has expired
@@ -64,6 +68,12 @@ func (e *Error) Transient() bool { return e.unanswered || slices.Contains(transi
 func Is(err error, numbers ...int) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && slices.Contains(numbers, e.Number)
+}
+
+// isRefusal reports whether err is an answer that a retry would not change.
+func isRefusal(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && !e.Transient()
 }
 
 // statementError turns an error of the driver into an *Error, unless the

@@ -29,12 +29,17 @@ func account(t *testing.T) (*faultproxy.Proxy, envfile.Login) {
 	must(t, err)
 	t.Cleanup(func() { must(t, box.Close()) })
 	proxy := faultproxy.Start(t, box.Addr())
-	host, port, err := net.SplitHostPort(proxy.Addr())
+	return proxy, loginAt(t, proxy.Addr())
+}
+
+func loginAt(t *testing.T, addr string) envfile.Login {
+	t.Helper()
+	host, port, err := net.SplitHostPort(addr)
 	must(t, err)
 	login := envfile.Login{Account: "acme", User: "u", Host: host, Protocol: "http"}
 	login.Port, err = strconv.Atoi(port)
 	must(t, err)
-	return proxy, login
+	return login
 }
 
 func must(t *testing.T, err error) {

@@ -6,19 +6,11 @@
 package snowflake
 
 import (
-	"context"
 	"database/sql/driver"
-	"fmt"
-	"os"
-	"strconv"
 	"sync"
-
-	sf "github.com/snowflakedb/gosnowflake/v2"
-
-	"github.com/trouve-sql/trouve/internal/config/envfile"
 )
 
-// Options are what one session has apart from the others of its login.
+// Options are the settings in which the sessions of one login differ.
 type Options struct {
 	// Role, Warehouse, Database and Schema are names, spelled as SQL, that
 	// override the login's. The database and schema need not exist.
@@ -34,89 +26,35 @@ type Options struct {
 // Cancelling a call's context asks the warehouse to stop the statement, which
 // may have taken effect all the same.
 type Session struct {
-	conn    connection
-	id      string
-	tag     string
-	release func() // what Close does
+	conn connection
+	id   string
+	tag  string
+
+	// release logs out, or returns a shared session to its Dialer.
+	release     func(discard bool)
+	releaseOnce sync.Once
 }
 
-type connection interface {
-	driver.Conn
-	driver.QueryerContext
-}
-
-// quietDriver keeps the driver from probing cloud metadata addresses, loading
-// its native telemetry library, and logging error messages that hold row values.
-var quietDriver = sync.OnceValue(func() error {
-	for _, name := range []string{"SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "SF_DISABLE_MINICORE"} {
-		if err := os.Setenv(name, "true"); err != nil {
-			return err
-		}
-	}
-	sf.SetLogKeys() // or it masks them with regular expressions, even for lines that it drops
-	return sf.GetLogger().SetLogLevel("off")
-})
-
-// Open logs in.
-func Open(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
-	return open(ctx, login, o, &transport{})
-}
-
-func open(ctx context.Context, login envfile.Login, o Options, via *transport) (*Session, error) {
-	if err := quietDriver(); err != nil {
-		return nil, err
-	}
-	config, err := driverConfig(login, o)
-	if err != nil {
-		return nil, &Error{Login: true, Message: err.Error()}
-	}
-	held := &tokens{}
-	config.TokenAccessor, config.Transporter = held, via
-
-	raw, err := sf.NewConnector(sf.SnowflakeDriver{}, config).Connect(ctx)
-	if err != nil {
-		return nil, loginError(ctx, err, login)
-	}
-	conn, ok := raw.(connection)
-	if !ok {
-		return nil, fmt.Errorf("the driver's %T cannot run queries", raw)
-	}
-	_, _, id := held.GetTokens()
-	// A logout that fails leaves a session that expires by itself.
-	return &Session{conn: conn, id: strconv.FormatInt(id, 10), tag: o.Tag, release: func() { _ = conn.Close() }}, nil
-}
+// connection is the part of the driver's connection that runs statements.
+type connection = driver.QueryerContext
 
 // ID returns Snowflake's number for the session.
 func (s *Session) ID() string { return s.id }
 
-// Close logs out. That does not roll an open transaction back.
-func (s *Session) Close() { s.release() }
-
-// tokens is the driver's TokenAccessor. Owning it is the one way to learn a
-// session's id without spending a statement.
-type tokens struct {
-	renewal sync.Mutex
-
-	mu              sync.Mutex
-	session, master string
-	id              int64
+// Close logs out, which does not roll an open transaction back. If the session
+// is shared, Close passes it on to the next caller instead, and the transaction
+// is rolled back before that caller gets it.
+//
+// Only the first call of Close or Discard has an effect.
+func (s *Session) Close() {
+	s.releaseOnce.Do(func() { s.release(false) })
 }
 
-func (t *tokens) GetTokens() (session, master string, id int64) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.session, t.master, t.id
+// Discard logs out and sends nothing else, even if the session is shared. The
+// Dialer then logs in anew for its next caller.
+//
+// It is for a session on which a statement may still arrive or be running. After
+// a ROLLBACK, such a statement would commit by itself.
+func (s *Session) Discard() {
+	s.releaseOnce.Do(func() { s.release(true) })
 }
-
-func (t *tokens) SetTokens(session, master string, id int64) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.session, t.master, t.id = session, master, id
-}
-
-func (t *tokens) Lock() error {
-	t.renewal.Lock()
-	return nil
-}
-
-func (t *tokens) Unlock() { t.renewal.Unlock() }
