@@ -72,7 +72,7 @@ func TestHistoryIsPaged(t *testing.T) {
 	page, err := w.raw.ListStepRuns(t.Context(), request)
 	w.ok(err)
 	w.equal("first page", len(page.GetStepRuns()), 2)
-	w.reports(page.GetStepRuns()[0], "incremental configured =3 +1 ~0")
+	w.reports(page.GetStepRuns()[0], loaded{Rows: 3, Inserted: 1})
 
 	request.PageToken = page.GetNextPageToken()
 	page, err = w.raw.ListStepRuns(t.Context(), request)

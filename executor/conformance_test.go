@@ -50,10 +50,7 @@ func TestConformance(t *testing.T) {
 	})
 }
 
-const (
-	built     = "rebuild configured =1"
-	slowQuery = "select system$wait(600) as waited"
-)
+const slowQuery = "select system$wait(600) as waited"
 
 func parallelSteps(w *world) {
 	var trouves []*trouvev1.Trouve
@@ -113,7 +110,7 @@ func failureSkipsDescendants(w *world) {
 	w.equal("the error", []any{failure.GetReason(), failure.GetErrorNumber(), failure.GetSqlState()}, []any{"SQL_ERROR", int32(2003), "42S02"})
 	w.equal("its query", o.steps["bad"].GetQueryIds(), []string{failure.GetQueryId()})
 	w.equal("the cause", o.steps["grandchild"].GetError().GetUpstream(), "d.s.bad")
-	w.reports(o.steps["child"], "UPSTREAM_FAILED")
+	w.reports(o.steps["child"], failed("UPSTREAM_FAILED"))
 	w.reports(o.steps["sibling"], built)
 	w.equal("the run", o.run.GetState(), trouvev1.RunState_RUN_STATE_FAILED)
 	w.equal("counts", proto.Equal(o.run.GetSteps(), &trouvev1.StepCounts{Total: 5, Succeeded: 2, Failed: 1, Skipped: 2}), true)
@@ -149,7 +146,7 @@ func rejoin(w *world) {
 	accepted, err := w.Start(ctx, request)
 	w.ok(err)
 	w.equal("joined at first", accepted.GetJoined(), false)
-	<-reached
+	reached()
 	hangUp()
 
 	other := w.serve(w.config)
@@ -157,7 +154,7 @@ func rejoin(w *world) {
 	w.ok(err)
 	w.equal("joined later", accepted.GetJoined(), true)
 	resume()
-	w.reports(w.start(other, request)().last, "rebuild target_missing =1")
+	w.reports(w.start(other, request)().last, firstBuild)
 
 	stored, err := other.GetRunPlan(w.Context(), accepted.GetRunId())
 	w.ok(err)
@@ -175,19 +172,19 @@ func cancelStops(w *world) {
 
 	o := wait()
 	w.equal("the run", o.run.GetState(), trouvev1.RunState_RUN_STATE_CANCELLED)
-	w.reports(o.steps["slow"], "CANCELLED")
-	w.reports(o.steps["child"], "CANCELLED")
+	w.reports(o.steps["slow"], failed("CANCELLED"))
+	w.reports(o.steps["child"], failed("CANCELLED"))
 	w.await(waiting, "0")
 	w.equal("tables", w.sql("select table_name from d.information_schema.tables where table_schema = 'S'"), "")
 }
 
 func timeoutStops(w *world) {
-	w.run(upserting("t", "select 1 as id, 'a'::varchar as waited"), "rebuild target_missing =1")
+	w.run(upserting("t", "select 1 as id, 'a'::varchar as waited"), firstBuild)
 	request := w.plan(upserting("t", "select 2 as id, system$wait(600)::varchar as waited"))
 	request.Timeout = durationpb.New(time.Second)
 	o := w.execute(request)
 	w.equal("the run", []any{o.run.GetState(), o.run.GetError().GetReason()}, []any{trouvev1.RunState_RUN_STATE_FAILED, "TIMED_OUT"})
-	w.reports(o.last, "TIMED_OUT")
+	w.reports(o.last, failed("TIMED_OUT"))
 	w.await(waiting, "0")
 	w.holds("d.s.t", "1,a")
 	w.noStaging()
@@ -213,7 +210,7 @@ func retryWithMoreTime(w *world) {
 
 func cancelAfterCommit(w *world) {
 	load := appending("t", "select 1 as n")
-	w.run(load, "rebuild target_missing =1")
+	w.run(load, firstBuild)
 	request := w.plan(load, table("child", "select * from d.s.t"))
 	w.once("COMMIT", func(c *faultproxy.Call) {
 		c.Forward()
@@ -223,19 +220,19 @@ func cancelAfterCommit(w *world) {
 		c.Garble()
 	})
 	o := w.execute(request)
-	w.reports(o.steps["t"], "incremental configured =2 +1 ~0")
-	w.reports(o.steps["child"], "CANCELLED")
+	w.reports(o.steps["t"], loaded{Rows: 2, Inserted: 1})
+	w.reports(o.steps["child"], failed("CANCELLED"))
 }
 
 func runsTakeTurns(w *world) {
 	w.sql("create table d.raw.src as select 1::int as id")
-	w.run(appending("t", watermarked), "rebuild target_missing =1")
+	w.run(appending("t", watermarked), firstBuild)
 	w.sql("insert into d.raw.src values (2), (3)")
 
 	reached, resume := w.pause("COMMIT", false)
 	first, second := w.plan(appending("t", watermarked)), w.plan(appending("t", watermarked))
 	waitFirst := w.start(w.service, first)
-	<-reached
+	reached()
 	for event, err := range w.Execute(w.Context(), second) {
 		w.ok(err)
 		if event.GetNotice() != nil {
@@ -244,23 +241,23 @@ func runsTakeTurns(w *world) {
 		}
 	}
 	resume()
-	w.reports(w.execute(second).last, "incremental configured =3 +0 ~0")
+	w.reports(w.execute(second).last, loaded{Rows: 3})
 	w.equal("inserted first", waitFirst().last.GetRowsInserted(), int64(2))
 }
 
 func handOver(w *world) {
 	load := appending("t", "select 1 as n")
-	w.run(load, "rebuild target_missing =1")
+	w.run(load, firstBuild)
 	reached, _ := w.pause("INSERT INTO d.s.t", true)
 	request := w.plan(load, table("child", "select * from d.s.t"))
 	_, err := w.Start(w.Context(), request)
 	w.ok(err)
-	<-reached
+	reached()
 	w.close()
 
 	o := follow(w.serve(w.config).WatchRun(w.Context(), request.GetPlan().GetRunId(), 0))
 	w.ok(o.err)
 	w.equal("attempt", o.run.GetAttempt(), int32(1))
-	w.reports(o.steps["t"], "incremental configured =2 +1 ~0")
+	w.reports(o.steps["t"], loaded{Rows: 2, Inserted: 1})
 	w.holds("d.s.child", "1; 1")
 }

@@ -13,8 +13,6 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-const oneMore = "incremental configured =2 +1 ~0"
-
 // builtLog returns an APPEND that adds a row each time it is applied, after its
 // first build.
 func (w *world) builtLog() *trouvev1.Trouve {
@@ -29,7 +27,7 @@ func (w *world) interrupt(request *trouvev1.ExecuteRequest, after string) {
 	reached, _ := w.pause(after, true)
 	_, err := w.Start(w.Context(), request)
 	w.ok(err)
-	<-reached
+	reached()
 	w.close()
 	w.service = w.serve(w.config)
 }
@@ -43,13 +41,13 @@ func TestALostCommitIsFoundInTheLedger(t *testing.T) {
 	w.equal("already applied", o.last.GetAlreadyAppliedTime() != nil, true)
 
 	w.reports(w.execute(request).last, oneMore)
-	w.reports(w.start(w.stranger(), request)().last, oneMore)
+	w.reports(w.start(w.serveWithOwnStore(), request)().last, oneMore)
 	w.holds("d.s.t", "1; 1")
 
 	other := w.planFor(&trouvev1.PlanRequest{RunId: request.GetPlan().GetRunId(), Trouves: []*trouvev1.Trouve{appending("t", "select 2 as n")}})
-	w.reports(w.start(w.stranger(), other)().last, "RUN_ID_REUSED")
+	w.reports(w.start(w.serveWithOwnStore(), other)().last, failed("RUN_ID_REUSED"))
 	w.sql("drop table d.s.t")
-	w.reports(w.start(w.stranger(), request)().last, firstBuild)
+	w.reports(w.start(w.serveWithOwnStore(), request)().last, firstBuild)
 }
 
 func TestExecutorsWithNoSharedStoreLoadEachRowOnce(t *testing.T) {
@@ -62,14 +60,14 @@ func TestExecutorsWithNoSharedStoreLoadEachRowOnce(t *testing.T) {
 
 			reached, resume := w.pause("COMMIT", false)
 			first := w.start(w.service, w.plan(load))
-			<-reached
-			second := w.start(w.stranger(), w.plan(load))
+			reached()
+			second := w.start(w.serveWithOwnStore(), w.plan(load))
 			w.await("select count(*) from table(information_schema.query_history()) where execution_status = 'BLOCKED'", "1")
 			resume()
 
-			w.reports(first().last, "incremental configured =3 +2 ~0")
+			w.reports(first().last, loaded{Rows: 3, Inserted: 2})
 			loser := second()
-			w.reports(loser.last, "incremental configured =3 +0 ~0")
+			w.reports(loser.last, loaded{Rows: 3})
 			w.contains(loser.notices(), "TARGET_MOVED")
 			w.noStaging()
 		})
@@ -83,8 +81,8 @@ func TestARetryAfterAFailedTestDoesNotAppendAgain(t *testing.T) {
 	load.Tests = []*trouvev1.DataTest{{Kind: &trouvev1.DataTest_Sql{Sql: &trouvev1.SqlTest{Sql: "select * from d.raw.wrong"}}}}
 	request := w.plan(load, table("child", "select * from d.s.t"))
 	o := w.execute(request)
-	w.reports(o.steps["t"], "TEST_FAILED")
-	w.reports(o.steps["child"], "UPSTREAM_FAILED")
+	w.reports(o.steps["t"], failed("TEST_FAILED"))
+	w.reports(o.steps["child"], failed("UPSTREAM_FAILED"))
 	w.equal("failing rows", o.steps["t"].GetTests()[0].GetFailingRows(), int64(2))
 
 	w.sql("delete from d.raw.wrong")
@@ -106,10 +104,10 @@ func TestAnOldFirstBuildCannotReplaceLaterLoads(t *testing.T) {
 	load := appending("t", "select 1 as n")
 	old := w.plan(load)
 	w.interrupt(old, "CREATE OR REPLACE")
-	w.reports(w.start(w.stranger(), w.plan(load))().last, oneMore)
-	w.reports(w.execute(old).last, "SUPERSEDED") // by the ledger, as this store knows of no later run
+	w.reports(w.start(w.serveWithOwnStore(), w.plan(load))().last, oneMore)
+	w.reports(w.execute(old).last, failed("SUPERSEDED")) // by the ledger, as this store knows of no later run
 
-	w.run(load, "incremental configured =3 +1 ~0")
+	w.run(load, loaded{Rows: 3, Inserted: 1})
 	_, err := w.RetryRun(t.Context(), &trouvev1.RetryRunRequest{RunId: old.GetPlan().GetRunId()})
 	w.refused(err, codes.FailedPrecondition, "SUPERSEDED")
 	w.holds("d.s.t", "1; 1; 1")
@@ -127,7 +125,7 @@ func TestAFailureBeforeTheCommitCommitsNothing(t *testing.T) {
 					c.Garble()
 				}
 			})
-			w.run(upserting("t", "select 2 as id"), "SQL_ERROR")
+			w.run(upserting("t", "select 2 as id"), failed("SQL_ERROR"))
 			w.holds("d.s.t", "1")
 			w.noStaging()
 			w.equal("open transactions", w.sql("show transactions"), "")
@@ -162,7 +160,7 @@ func TestAWriteThatArrivesLateCannotCommit(t *testing.T) {
 
 func TestARebuildThatIsRefusedLeavesNoClaim(t *testing.T) {
 	w := newWorld(t)
-	w.run(appending("t", "select * from d.raw.missing"), "SQL_ERROR")
+	w.run(appending("t", "select * from d.raw.missing"), failed("SQL_ERROR"))
 	w.equal("entries", w.sql("select count(run_id) from d.s._trouve_t"), "0")
 }
 
@@ -170,9 +168,9 @@ func TestAnUnreadableLedgerIsAnError(t *testing.T) {
 	w := newWorld(t)
 	load := w.builtLog()
 	w.sql("revoke select on table d.s._trouve_t from role builder")
-	w.run(load, "SQL_ERROR")
+	w.run(load, failed("SQL_ERROR"))
 	w.sql("grant select on table d.s._trouve_t to role builder; delete from d.s._trouve_t where run_id is null")
-	w.run(load, "LEDGER_DAMAGED")
+	w.run(load, failed("LEDGER_DAMAGED"))
 	w.holds("d.s.t", "1")
 }
 
@@ -182,7 +180,7 @@ func TestAFailedLookUpNeverCountsAsNoTable(t *testing.T) {
 	w.once("SHOW OBJECTS", func(c *faultproxy.Call) { c.Refuse(603, "internal error") })
 	w.contains(w.run(load, oneMore).notices(), "RETRYING")
 	w.once("SHOW OBJECTS", func(c *faultproxy.Call) { c.Refuse(2043, "does not exist") })
-	w.run(load, "SQL_ERROR")
+	w.run(load, failed("SQL_ERROR"))
 	w.holds("d.s.t", "1; 1")
 }
 
@@ -206,9 +204,9 @@ func TestWaitingForATargetIsBounded(t *testing.T) {
 	w.ok(err)
 	w.await(waiting, "1")
 	o := w.execute(w.plan(table("t", "select 1 as n"), table("child", "select * from d.s.t")))
-	w.reports(o.steps["t"], "TARGET_BUSY")
+	w.reports(o.steps["t"], failed("TARGET_BUSY"))
 	w.contains(o.steps["t"].GetError().GetMessage(), holder.GetPlan().GetRunId())
-	w.reports(o.steps["child"], "UPSTREAM_FAILED")
+	w.reports(o.steps["child"], failed("UPSTREAM_FAILED"))
 }
 
 // A dependent waits for a login and all up to the write or its commit.

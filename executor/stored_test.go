@@ -123,8 +123,8 @@ func (s stored) historyLists() {
 	page, err := s.raw.ListStepRuns(s.Context(), &trouvev1.ListStepRunsRequest{Trouve: "d.s.latest"})
 	s.ok(err)
 	s.equal("steps", len(page.GetStepRuns()), 2)
-	s.reports(page.GetStepRuns()[0], "incremental configured =2 +1 ~1")
-	s.reports(page.GetStepRuns()[1], "rebuild target_missing =1")
+	s.reports(page.GetStepRuns()[0], loaded{Rows: 2, Inserted: 1, Updated: 1})
+	s.reports(page.GetStepRuns()[1], firstBuild)
 	s.holds("d.s.named", "one; two")
 }
 
@@ -155,9 +155,9 @@ func (s stored) savedPlanRuns() {
 func (s stored) loadIsNotRepeated() {
 	plan, err := s.GetRunPlan(s.Context(), "failed")
 	s.ok(err)
-	o := s.start(s.stranger(), &trouvev1.ExecuteRequest{Plan: plan})()
+	o := s.start(s.serveWithOwnStore(), &trouvev1.ExecuteRequest{Plan: plan})()
 	s.succeeded(o)
-	s.reports(o.steps["log"], "incremental configured =2 +1 ~0")
+	s.reports(o.steps["log"], loaded{Rows: 2, Inserted: 1})
 	s.equal("already applied", o.steps["log"].GetAlreadyAppliedTime() != nil, true)
 	s.holds("d.s.log", "1; 2")
 	s.holds("d.s.latest", "1,one; 2,two")
@@ -169,6 +169,6 @@ func (s stored) sqlIsUnchanged() {
 	s.read("request.json", request)
 	o := s.execute(s.planFor(request))
 	s.succeeded(o)
-	s.reports(o.steps["log"], "incremental configured =3 +1 ~0")
+	s.reports(o.steps["log"], loaded{Rows: 3, Inserted: 1})
 	s.equal("notices", o.notices(), "")
 }

@@ -29,7 +29,7 @@ func TestEachStepHasItsOwnRoleWarehouseAndTag(t *testing.T) {
 func TestOnlyMissingContainersAreCreated(t *testing.T) {
 	w := newWorld(t)
 	w.sql("revoke create schema on database d from role builder; revoke create database on account from role builder")
-	w.equal("number", w.run(table("t", "select 1 as n"), "SQL_ERROR").last.GetError().GetErrorNumber(), int32(3001))
+	w.equal("number", w.run(table("t", "select 1 as n"), failed("SQL_ERROR")).last.GetError().GetErrorNumber(), int32(3001))
 	w.sql("create schema d.s")
 	w.run(table("t", "select 1 as n"), built)
 }
@@ -70,15 +70,15 @@ func TestATableAndAViewReplaceEachOther(t *testing.T) {
 	w := newWorld(t)
 	const broken = "select 1 / (n - n) as n from (select 1 as n)"
 	w.run(table("t", "select 1 as n"), built)
-	w.run(view("t", "select * from d.raw.missing"), "SQL_ERROR")
+	w.run(view("t", "select * from d.raw.missing"), failed("SQL_ERROR"))
 	w.holds("d.s.t", "1")
-	w.run(view("t", "select 2 as n"), "rebuild type_changed")
-	w.run(table("t", broken), "SQL_ERROR")
-	w.run(appending("t", broken), "SQL_ERROR")
+	w.run(view("t", "select 2 as n"), rebuilt{Because: typeChanged, Rows: uncounted})
+	w.run(table("t", broken), failed("SQL_ERROR"))
+	w.run(appending("t", broken), failed("SQL_ERROR"))
 	w.holds("d.s.t", "2")
-	w.run(appending("t", "select 3 as n"), "rebuild type_changed =1")
-	w.run(view("t", "select 4 as n"), "rebuild type_changed")
-	w.run(table("t", "select 5 as n"), "rebuild type_changed =1")
+	w.run(appending("t", "select 3 as n"), rebuilt{Because: typeChanged, Rows: 1})
+	w.run(view("t", "select 4 as n"), rebuilt{Because: typeChanged, Rows: uncounted})
+	w.run(table("t", "select 5 as n"), rebuilt{Because: typeChanged, Rows: 1})
 	w.holds("d.s.t", "5")
 	w.noStaging()
 }
@@ -100,8 +100,8 @@ func TestDataTestsReportFailingRows(t *testing.T) {
 		}
 	}
 	w.equal("results", results, []string{"false 1 0", "false 0 904", "true 0 0"})
-	w.reports(o.steps["src"], "TEST_FAILED")
-	w.reports(o.steps["t"], "UPSTREAM_FAILED")
+	w.reports(o.steps["src"], failed("TEST_FAILED"))
+	w.reports(o.steps["t"], failed("UPSTREAM_FAILED"))
 }
 
 func manyTables(n int) (trouves []*trouvev1.Trouve) {
@@ -119,7 +119,7 @@ func TestARefusedLoginIsTriedOnce(t *testing.T) {
 		c.Refuse(390100, "Incorrect username or password was specified.")
 	})
 	for _, step := range w.execute(w.plan(manyTables(20)...)).steps {
-		w.reports(step, "LOGIN_FAILED")
+		w.reports(step, failed("LOGIN_FAILED"))
 	}
 	w.equal("logins", logins.Load(), int32(1))
 }
@@ -131,7 +131,7 @@ func TestAnOutageIsWaitedOutOnce(t *testing.T) {
 	request.Threads = 1
 	o := w.execute(request)
 	w.equal("failed", o.run.GetSteps().GetFailed(), int32(20))
-	w.reports(o.last, "WAREHOUSE_UNAVAILABLE")
+	w.reports(o.last, failed("WAREHOUSE_UNAVAILABLE"))
 	w.equal("retries", strings.Count(o.notices(), "RETRYING"), 5)
 }
 
@@ -149,6 +149,6 @@ func TestAPanicFailsOnlyItsStep(t *testing.T) {
 	request := w.plan(manyTables(2)...)
 	request.Threads = 1
 	o := w.execute(request)
-	w.reports(o.steps["t0"], "INTERNAL")
+	w.reports(o.steps["t0"], failed("INTERNAL"))
 	w.reports(o.steps["t1"], built)
 }

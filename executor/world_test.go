@@ -3,8 +3,6 @@ package executor_test
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
-	"iter"
 	"log/slog"
 	"net"
 	"os"
@@ -50,7 +48,10 @@ const environments = `
 dev:    {sandbox: box, role: builder, warehouse: small}
 routed: {sandbox: box, routing: {policy: database_override, database_name: scratch}}
 apart:  {sandbox: box, ledger_schema: books}
+folding: {sandbox: box, session_parameters: {QUOTED_IDENTIFIERS_IGNORE_CASE: true}}
 `
+
+func resuming(c *executor.Config) { c.Resume = true }
 
 func newWorld(t *testing.T, configure ...func(*executor.Config)) *world {
 	t.Parallel()
@@ -114,8 +115,8 @@ func (w *world) serve(c executor.Config) *service {
 	return s
 }
 
-// stranger starts an executor that shares only the warehouse.
-func (w *world) stranger() *service {
+// serveWithOwnStore starts an executor that shares only the warehouse.
+func (w *world) serveWithOwnStore() *service {
 	c := w.config
 	c.StateDir, c.Store, c.Temporal = w.TempDir(), "", nil
 	return w.serve(c)
@@ -189,11 +190,7 @@ func (w *world) noStaging() {
 // await polls until a query gives the wanted rows.
 func (w *world) await(query, want string) {
 	w.Helper()
-	for deadline := time.Now().Add(time.Minute); w.sql(query) != want; time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			w.Fatalf("%s never gave %s", query, want)
-		}
-	}
+	w.eventually(query+" gives "+want, func() bool { return w.sql(query) == want })
 }
 
 // waiting counts the statements that are in SYSTEM$WAIT.
@@ -215,8 +212,8 @@ func (w *world) once(text string, fault func(*faultproxy.Call)) {
 }
 
 // pause holds the first statement with some text at the proxy, before it is sent
-// on or after it has run, until resume is called.
-func (w *world) pause(text string, afterItRan bool) (reached <-chan struct{}, resume func()) {
+// on or after it has run, until resume is called. reached waits for that statement.
+func (w *world) pause(text string, afterItRan bool) (reached, resume func()) {
 	arrived, resumed := make(chan struct{}), make(chan struct{})
 	w.once(text, func(c *faultproxy.Call) {
 		if afterItRan {
@@ -229,7 +226,34 @@ func (w *world) pause(text string, afterItRan bool) (reached <-chan struct{}, re
 			c.Drop()
 		}
 	})
-	return arrived, func() { close(resumed) }
+	return func() { receive(w, "the statement "+text, arrived) }, func() { close(resumed) }
+}
+
+// waitLimit bounds every wait of these tests, so that a fault fails a test and
+// does not hang it.
+const waitLimit = 2 * time.Minute
+
+func receive[T any](w *world, what string, from <-chan T) T {
+	w.Helper()
+	select {
+	case value := <-from:
+		return value
+	case <-time.After(waitLimit):
+		w.Fatalf("%s did not come", what)
+		panic("unreachable")
+	}
+}
+
+// eventually polls until a condition holds.
+func (w *world) eventually(what string, holds func() bool) {
+	w.Helper()
+	deadline := time.Now().Add(waitLimit)
+	for !holds() {
+		if time.Now().After(deadline) {
+			w.Fatalf("this never came true: %s", what)
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 func table(name, sql string) *trouvev1.Trouve { return &trouvev1.Trouve{Name: "d.s." + name, Sql: sql} }
@@ -271,85 +295,4 @@ func (w *world) planFor(request *trouvev1.PlanRequest) *trouvev1.ExecuteRequest 
 func (w *world) plan(trouves ...*trouvev1.Trouve) *trouvev1.ExecuteRequest {
 	w.Helper()
 	return w.planFor(&trouvev1.PlanRequest{Trouves: trouves})
-}
-
-// outcome is what a stream of events said.
-type outcome struct {
-	events []*trouvev1.Event
-	run    *trouvev1.Run
-	steps  map[string]*trouvev1.StepRun // by the last part of the name
-	last   *trouvev1.StepRun
-	err    error
-}
-
-func follow(events iter.Seq2[*trouvev1.Event, error]) outcome {
-	o := outcome{steps: map[string]*trouvev1.StepRun{}}
-	for event, err := range events {
-		if o.err = err; err != nil {
-			break
-		}
-		if n := len(o.events); n > 0 && event.GetSequence() != o.events[n-1].GetSequence()+1 {
-			o.err = fmt.Errorf("event %d follows %d", event.GetSequence(), o.events[n-1].GetSequence())
-			break
-		}
-		o.events, o.run = append(o.events, event), event.GetRunFinished()
-		if step := event.GetStepFinished(); step != nil {
-			o.steps[step.GetTrouve()[strings.LastIndex(step.GetTrouve(), ".")+1:]], o.last = step, step
-		}
-	}
-	return o
-}
-
-func (o outcome) notices() string {
-	var found []string
-	for _, event := range o.events {
-		if notice := event.GetNotice(); notice != nil {
-			found = append(found, notice.GetCode()+": "+notice.GetMessage())
-		}
-	}
-	return strings.Join(found, "\n")
-}
-
-// start runs a plan in the background, and returns a function that awaits it.
-func (w *world) start(s *service, request *trouvev1.ExecuteRequest) func() outcome {
-	done := make(chan outcome, 1)
-	go func() { done <- follow(s.Execute(w.Context(), request)) }()
-	return func() outcome {
-		w.Helper()
-		o := <-done
-		w.ok(o.err)
-		return o
-	}
-}
-
-func (w *world) execute(request *trouvev1.ExecuteRequest) outcome {
-	w.Helper()
-	return w.start(w.service, request)()
-}
-
-// run runs one Trouve, and checks what its step reports.
-func (w *world) run(trouve *trouvev1.Trouve, want string) outcome {
-	w.Helper()
-	o := w.execute(w.plan(trouve))
-	w.reports(o.last, want)
-	return o
-}
-
-// reports compares a step with a summary: its error's reason, or else its mode,
-// the reason for that, its row count, and the rows inserted and updated.
-func (w *world) reports(step *trouvev1.StepRun, want string) {
-	w.Helper()
-	got := step.GetError().GetReason()
-	if step.GetState() == trouvev1.StepState_STEP_STATE_SUCCEEDED {
-		got = strings.ToLower(strings.TrimPrefix(step.GetMode().String(), "STEP_MODE_") + " " + strings.TrimPrefix(step.GetModeReason().String(), "MODE_REASON_"))
-		if step.RowCount != nil {
-			got += fmt.Sprintf(" =%d", step.GetRowCount())
-		}
-		if step.RowsInserted != nil || step.RowsUpdated != nil {
-			got += fmt.Sprintf(" +%d ~%d", step.GetRowsInserted(), step.GetRowsUpdated())
-		}
-	}
-	if got != want {
-		w.Fatalf("the step reports %q, want %q: %v", got, want, step)
-	}
 }
