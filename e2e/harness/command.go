@@ -1,6 +1,7 @@
 // Package harness builds Trouve's programs and runs them as a user would, for
 // tests and benchmarks that see them only from outside. Every server listens on
-// a free loopback port, and ends with the test that started it.
+// a free loopback port, and ends with the test that started it. Under -short, a
+// test that needs one of the programs is skipped.
 package harness
 
 import (
@@ -28,6 +29,7 @@ var built struct {
 // up to date.
 func Bin(t testing.TB) string {
 	t.Helper()
+	testserver.SkipIfShort(t)
 	root := testserver.Root(t)
 	built.once.Do(func() { built.err = runMake(root, "build") })
 	if built.err != nil {
@@ -39,6 +41,7 @@ func Bin(t testing.TB) string {
 // Make runs make at the top of the repository.
 func Make(t testing.TB, args ...string) {
 	t.Helper()
+	testserver.SkipIfShort(t)
 	if err := runMake(testserver.Root(t), args...); err != nil {
 		t.Fatal(err)
 	}

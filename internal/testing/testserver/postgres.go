@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -32,6 +33,7 @@ type Postgres struct {
 // StartPostgres starts an empty server, which takes a second or two.
 func StartPostgres(t testing.TB) *Postgres {
 	t.Helper()
+	SkipIfShort(t)
 	bin, dir := postgresBin(t), postgresDir(t)
 	command := func(name string, args ...string) *exec.Cmd {
 		cmd := exec.Command(filepath.Join(bin, name), append(args, "-D", "data")...)
@@ -68,6 +70,10 @@ func (p *Postgres) NewDatabase(t testing.TB) string {
 	}
 	return p.url(name)
 }
+
+// Through returns a URL from NewDatabase with another address in place of the
+// server's, such as that of a proxy.
+func (p *Postgres) Through(addr, url string) string { return strings.Replace(url, p.addr, addr, 1) }
 
 func (p *Postgres) url(database string) string {
 	return fmt.Sprintf("postgres://trouve:%s@%s/%s?sslmode=disable", PostgresPassword, p.addr, database)

@@ -18,6 +18,7 @@ type Temporal struct {
 // StartTemporal starts an empty server, which takes about a second.
 func StartTemporal(t testing.TB) *Temporal {
 	t.Helper()
+	SkipIfShort(t)
 	program, dir := Tool(t, "temporal"), t.TempDir()
 	s := &Temporal{server{addr: FreeAddr(t), signal: os.Kill}}
 	host, port, _ := net.SplitHostPort(s.addr)

@@ -2,7 +2,8 @@
 // PostgreSQL and a real Temporal server. Servers listen on loopback and end
 // with the test that started them, so subtests can share their parent's.
 //
-// A test whose program is not installed is skipped, or fails if $CI is set.
+// A test whose program is not installed is skipped, or fails if $CI is set. Under
+// -short, a test that starts PostgreSQL or Temporal is skipped.
 package testserver
 
 import (
@@ -14,6 +15,15 @@ import (
 	"strconv"
 	"testing"
 )
+
+// SkipIfShort leaves a test that is slow, or that needs a server, to `make test-all`.
+func SkipIfShort(t testing.TB) {
+	t.Helper()
+	// The benchmarks use this package outside a test, where Short would panic.
+	if testing.Testing() && testing.Short() {
+		t.Skip("only `make test-all` runs this test")
+	}
+}
 
 // Root returns the top folder of the repository.
 func Root(t testing.TB) string {
