@@ -35,6 +35,11 @@ linters:
           deny:
             - pkg: github.com/trouve-sql/trouve/planner
               desc: the planner and the executor share only proto/ and internal/
+        services:
+          files: ["${base-path}/planner/**", "${base-path}/executor/**", "${base-path}/internal/**", "!$test"]
+          deny:
+            - pkg: github.com/trouve-sql/trouve/client
+              desc: a service must not depend on its client; put what they share in internal/
         client-library-and-shared-code:
           files:
             - "${base-path}/client/**"

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/protoadapt"
 
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 const (
@@ -36,7 +37,7 @@ func WithMetadata(code codes.Code, reason, message string, metadata map[string]s
 
 // InvalidField returns the error for one mistake in one field of a request.
 func InvalidField(field, format string, args ...any) error {
-	return Invalid(&trouvev1.Diagnostic{Code: "INVALID_FIELD", Field: field, Message: fmt.Sprintf(format, args...)})
+	return Invalid(&trouvev1.Diagnostic{Code: reason.InvalidField, Field: field, Message: fmt.Sprintf(format, args...)})
 }
 
 // Invalid returns the INVALID_ARGUMENT error for one or more mistakes.
@@ -46,7 +47,7 @@ func Invalid(mistakes ...*trouvev1.Diagnostic) error {
 	var lines []string
 	for i, mistake := range mistakes {
 		if mistake.GetCode() != info.GetReason() {
-			info.Reason = "INVALID_REQUEST"
+			info.Reason = reason.InvalidRequest
 		}
 		if i < maxQuoted {
 			lines = append(lines, Format(mistake))

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/executor"
+	"github.com/trouve-sql/trouve/internal/config/tlsfile"
 	"github.com/trouve-sql/trouve/internal/limits"
 )
 
@@ -62,7 +62,7 @@ func (s *settings) config() (executor.Config, error) {
 	c.Temporal = &s.temporal
 	if secured {
 		var err error
-		if c.Temporal.TLS, err = client.LoadTLS(s.tls.caFile, s.tls.certFile, s.tls.keyFile); err != nil {
+		if c.Temporal.TLS, err = tlsfile.ClientConfig(s.tls.caFile, s.tls.certFile, s.tls.keyFile); err != nil {
 			return c, fmt.Errorf("set up TLS to Temporal: %w", err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/trouve-sql/trouve/internal/rpcerr"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // everyEnvironment, in a token's list of environments, lifts the limit.
@@ -32,12 +33,12 @@ type grant struct {
 func (t *Tokens) Authenticate(ctx context.Context, authorization []string) (context.Context, error) {
 	token, ok := bearer(authorization)
 	if !ok {
-		return nil, rpcerr.New(codes.Unauthenticated, "TOKEN_MISSING",
+		return nil, rpcerr.New(codes.Unauthenticated, reason.TokenMissing,
 			`this service needs a token: send one header "authorization: Bearer TOKEN"`)
 	}
 	match := t.find(sha256.Sum256([]byte(token)))
 	if match == nil {
-		return nil, rpcerr.New(codes.Unauthenticated, "TOKEN_INVALID", "this service does not know the bearer token")
+		return nil, rpcerr.New(codes.Unauthenticated, reason.TokenInvalid, "this service does not know the bearer token")
 	}
 	if slices.Contains(match.environments, everyEnvironment) {
 		return ctx, nil

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/trouve-sql/trouve/internal/config/flagenv"
 	"github.com/trouve-sql/trouve/internal/server/rpcserver"
 	"github.com/trouve-sql/trouve/internal/server/telemetry"
 	"github.com/trouve-sql/trouve/internal/version"
@@ -73,7 +74,7 @@ func (p Program) run(ctx context.Context, args []string, stdout, stderr io.Write
 		fmt.Fprintln(stdout, p.Name, version.String())
 		return 0
 	}
-	if err := rpcserver.FlagsFromEnv(flags); err != nil {
+	if err := flagenv.Apply(flags); err != nil {
 		return badFlag(err)
 	}
 	log, err := s.telemetry.Logger(stderr)

@@ -1,12 +1,9 @@
 package rpcserver
 
 import (
-	"errors"
-	"fmt"
-	"os"
-	"strings"
-
 	"github.com/spf13/pflag"
+
+	"github.com/trouve-sql/trouve/internal/config/flagenv"
 )
 
 // Config says where a server listens and whom it lets in.
@@ -38,20 +35,5 @@ func (c *Config) AddFlags(fs *pflag.FlagSet, defaultListen string) {
 	fs.BoolVar(&c.Insecure, "insecure", false, "allow listening beyond loopback without TLS or authentication")
 }
 
-// FlagsFromEnv sets each flag that the command line did not, --some-flag from
-// $TROUVE_SOME_FLAG. Call it after parsing. An empty variable counts as unset,
-// and --help and --version, which are not settings, have none.
-func FlagsFromEnv(fs *pflag.FlagSet) error {
-	var errs []error
-	fs.VisitAll(func(flag *pflag.Flag) {
-		name := "TROUVE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		value := os.Getenv(name)
-		if flag.Changed || value == "" || flag.Name == "help" || flag.Name == "version" {
-			return
-		}
-		if err := fs.Set(flag.Name, value); err != nil {
-			errs = append(errs, fmt.Errorf("$%s: %w", name, err))
-		}
-	})
-	return errors.Join(errs...)
-}
+// FlagsFromEnv is [flagenv.Apply].
+func FlagsFromEnv(fs *pflag.FlagSet) error { return flagenv.Apply(fs) }

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/trouve-sql/trouve/internal/rpcerr"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // A guard logs each call, and turns a panic in one into an INTERNAL error.
@@ -37,7 +38,7 @@ func (g guard) run(ctx context.Context, method string, call func() error) (err e
 		if value := recover(); value != nil {
 			// The value may hold anything, so it goes to the operator and not the caller.
 			g.log.ErrorContext(ctx, "panic", "method", method, "value", fmt.Sprint(value), "stack", string(debug.Stack()))
-			err = rpcerr.New(codes.Internal, "INTERNAL", "a fault in the service failed this call; its log has the details")
+			err = rpcerr.New(codes.Internal, reason.Internal, "a fault in the service failed this call; its log has the details")
 		}
 		g.log.DebugContext(ctx, "call", "method", method, "code", status.Code(err).String(), "duration", time.Since(start))
 	}()

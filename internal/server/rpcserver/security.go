@@ -3,12 +3,10 @@ package rpcserver
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
 	"strings"
 
 	"google.golang.org/grpc"
@@ -16,6 +14,7 @@ import (
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/tap"
 
+	"github.com/trouve-sql/trouve/internal/config/tlsfile"
 	"github.com/trouve-sql/trouve/internal/server/auth"
 )
 
@@ -86,23 +85,12 @@ func (c *Config) tlsConfig() (*tls.Config, error) {
 	config := &tls.Config{Certificates: []tls.Certificate{cert}, MinVersion: tls.VersionTLS12}
 	if c.ClientCAFile != "" {
 		config.ClientAuth = tls.RequireAndVerifyClientCert
-		if config.ClientCAs, err = loadAuthorities(c.ClientCAFile); err != nil {
+		config.ClientCAs, err = tlsfile.Authorities(c.ClientCAFile)
+		if err != nil {
 			return nil, fmt.Errorf("load --tls-client-ca: %w", err)
 		}
 	}
 	return config, nil
-}
-
-func loadAuthorities(path string) (*x509.CertPool, error) {
-	pem, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", path)
-	}
-	return pool, nil
 }
 
 // requireToken authenticates every call but health checks. It is a tap handle

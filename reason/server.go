@@ -1,0 +1,17 @@
+package reason
+
+// The reasons for which either service refuses a call.
+const (
+	// InvalidField says that a field of the request has a value that is not allowed.
+	InvalidField = "INVALID_FIELD"
+	// InvalidRequest says that a request has errors with several different codes.
+	// The diagnostics in the details of the status list them.
+	InvalidRequest = "INVALID_REQUEST"
+	// LimitExceeded says that the input is larger than one of Trouve's limits. The
+	// message names the limit.
+	LimitExceeded = "LIMIT_EXCEEDED"
+	// TokenInvalid says that the service does not know the call's bearer token.
+	TokenInvalid = "TOKEN_INVALID"
+	// TokenMissing says that the service needs a bearer token, and the call has none.
+	TokenMissing = "TOKEN_MISSING"
+)
