@@ -4,3 +4,5 @@
 // A name never changes its meaning, and more may be added. The constants are
 // untyped, so they compare directly with the strings in the API's messages.
 package reason
+
+//go:generate go run ./internal/genpage

@@ -21,10 +21,10 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// A mistake in a request, or a warning about it.
+// An error in a request, or a warning about it.
 type Diagnostic struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A stable name for the kind of finding, such as `DEPENDENCY_CYCLE`. More may
+	// A stable name for the kind of diagnostic, such as `DEPENDENCY_CYCLE`. More may
 	// be added.
 	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
 	// What is wrong, for people.
@@ -40,7 +40,10 @@ type Diagnostic struct {
 	// The line in `file` or, with no file, in the field's text. 0 if unknown.
 	Line int32 `protobuf:"varint,7,opt,name=line,proto3" json:"line,omitempty"`
 	// The column, in characters from 1. 0 if unknown.
-	Column        int32 `protobuf:"varint,8,opt,name=column,proto3" json:"column,omitempty"`
+	Column int32 `protobuf:"varint,8,opt,name=column,proto3" json:"column,omitempty"`
+	// Marks a warning that a correct project can get, so that a strict request does
+	// not fail on it.
+	Advisory      bool `protobuf:"varint,9,opt,name=advisory,proto3" json:"advisory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -131,7 +134,14 @@ func (x *Diagnostic) GetColumn() int32 {
 	return 0
 }
 
-// The error detail that lists the mistakes in a request.
+func (x *Diagnostic) GetAdvisory() bool {
+	if x != nil {
+		return x.Advisory
+	}
+	return false
+}
+
+// The error detail that lists the errors in a request.
 type Diagnostics struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In order of file and line.
@@ -236,7 +246,7 @@ var File_trouve_v1_diagnostic_proto protoreflect.FileDescriptor
 
 const file_trouve_v1_diagnostic_proto_rawDesc = "" +
 	"\n" +
-	"\x1atrouve/v1/diagnostic.proto\x12\ttrouve.v1\"\xba\x01\n" +
+	"\x1atrouve/v1/diagnostic.proto\x12\ttrouve.v1\"\xd6\x01\n" +
 	"\n" +
 	"Diagnostic\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
@@ -246,7 +256,8 @@ const file_trouve_v1_diagnostic_proto_rawDesc = "" +
 	"\x05field\x18\x05 \x01(\tR\x05field\x12\x12\n" +
 	"\x04file\x18\x06 \x01(\tR\x04file\x12\x12\n" +
 	"\x04line\x18\a \x01(\x05R\x04line\x12\x16\n" +
-	"\x06column\x18\b \x01(\x05R\x06column\"F\n" +
+	"\x06column\x18\b \x01(\x05R\x06column\x12\x1a\n" +
+	"\badvisory\x18\t \x01(\bR\badvisory\"F\n" +
 	"\vDiagnostics\x127\n" +
 	"\vdiagnostics\x18\x01 \x03(\v2\x15.trouve.v1.DiagnosticR\vdiagnostics\"=\n" +
 	"\tCollision\x12\x16\n" +

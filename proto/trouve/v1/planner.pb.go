@@ -83,7 +83,7 @@ type PlanRequest struct {
 	Trouves []*Trouve `protobuf:"bytes,2,rep,name=trouves,proto3" json:"trouves,omitempty"`
 	// What to run; everything if empty. A selector is a shell glob on logical
 	// names, in any case. `+x` adds all upstreams, `x+` all downstreams, and `2+x`
-	// and `x+2` those within two edges. One that matches nothing is a mistake.
+	// and `x+2` those within two edges. One that matches nothing is an error.
 	Select []string `protobuf:"bytes,3,rep,name=select,proto3" json:"select,omitempty"`
 	// Selectors for what to leave out. They apply last.
 	Exclude []string `protobuf:"bytes,4,rep,name=exclude,proto3" json:"exclude,omitempty"`
@@ -95,7 +95,7 @@ type PlanRequest struct {
 	Vars map[string]string `protobuf:"bytes,7,rep,name=vars,proto3" json:"vars,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Overrides `Environment.upstreams`.
 	Upstreams Upstreams `protobuf:"varint,8,opt,name=upstreams,proto3,enum=trouve.v1.Upstreams" json:"upstreams,omitempty"`
-	// Treat warnings as mistakes.
+	// Treat warnings as errors, except those that are `Diagnostic.advisory`.
 	Strict bool `protobuf:"varint,9,opt,name=strict,proto3" json:"strict,omitempty"`
 	// Whether to build, test or both.
 	TestPolicy TestPolicy `protobuf:"varint,10,opt,name=test_policy,json=testPolicy,proto3,enum=trouve.v1.TestPolicy" json:"test_policy,omitempty"`

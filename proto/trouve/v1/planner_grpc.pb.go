@@ -30,12 +30,12 @@ const (
 // Turns Trouves into plans. It keeps no state, holds no credentials and never
 // reaches a warehouse, so every call is safe to repeat.
 //
-// A request with mistakes fails with `INVALID_ARGUMENT` and three details:
+// A request with errors fails with `INVALID_ARGUMENT` and three details:
 // `google.rpc.ErrorInfo` in the domain `trouve`, `google.rpc.BadRequest` with a
-// violation for each mistake, and `trouve.v1.Diagnostics` with their positions.
-// The reason is the mistakes' code if they share one, such as
+// violation for each error, and `trouve.v1.Diagnostics` with their positions.
+// The reason is the errors' code if they share one, such as
 // `INVALID_ROUTING_CONFIG`, and otherwise `INVALID_REQUEST`. The details list at
-// most 100 mistakes of one Trouve, and 1000 in all.
+// most 100 errors of one Trouve, and 1000 in all.
 type PlannerServiceClient interface {
 	// Validates the Trouves, selects among them, and writes their routed SQL.
 	Plan(ctx context.Context, in *PlanRequest, opts ...grpc.CallOption) (*PlanResponse, error)
@@ -78,12 +78,12 @@ func (c *plannerServiceClient) GetGraph(ctx context.Context, in *GetGraphRequest
 // Turns Trouves into plans. It keeps no state, holds no credentials and never
 // reaches a warehouse, so every call is safe to repeat.
 //
-// A request with mistakes fails with `INVALID_ARGUMENT` and three details:
+// A request with errors fails with `INVALID_ARGUMENT` and three details:
 // `google.rpc.ErrorInfo` in the domain `trouve`, `google.rpc.BadRequest` with a
-// violation for each mistake, and `trouve.v1.Diagnostics` with their positions.
-// The reason is the mistakes' code if they share one, such as
+// violation for each error, and `trouve.v1.Diagnostics` with their positions.
+// The reason is the errors' code if they share one, such as
 // `INVALID_ROUTING_CONFIG`, and otherwise `INVALID_REQUEST`. The details list at
-// most 100 mistakes of one Trouve, and 1000 in all.
+// most 100 errors of one Trouve, and 1000 in all.
 type PlannerServiceServer interface {
 	// Validates the Trouves, selects among them, and writes their routed SQL.
 	Plan(context.Context, *PlanRequest) (*PlanResponse, error)

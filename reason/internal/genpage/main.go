@@ -1,0 +1,133 @@
+// Command genpage writes docs/reasons.md from the constants of package reason and
+// their comments. `go generate ./reason` runs it in that package's folder.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"log"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// pagePath is the page's place, seen from the folder of package reason.
+const pagePath = "../docs/reasons.md"
+
+const header = `# Reasons and codes
+
+<!-- "go generate ./reason" writes this page from the comments in that package. Edit those. -->
+
+Every failure has a reason, and every diagnostic and notice has a code. Match on these names and not on messages: a name never changes its meaning, though more may be added. Go programs find each one as a constant in the package ` + "`github.com/trouve-sql/trouve/reason`" + `.
+
+| Name | Reported by | Meaning |
+|---|---|---|
+`
+
+// reporters says, for each file of package reason, which part reports its constants.
+var reporters = map[string]string{
+	"client.go":      "Client",
+	"environment.go": "Environments",
+	"executor.go":    "Executor",
+	"planner.go":     "Planner",
+	"server.go":      "Both services",
+}
+
+func main() {
+	text, err := page(".")
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := os.WriteFile(pagePath, []byte(text), 0o644); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// page returns the page for the package in dir.
+func page(dir string) (string, error) {
+	paths, err := filepath.Glob(filepath.Join(dir, "*.go"))
+	if err != nil {
+		return "", err
+	}
+	rows := map[string]string{}
+	for _, path := range paths {
+		if strings.HasSuffix(path, "_test.go") {
+			continue
+		}
+		if err := addRows(rows, path); err != nil {
+			return "", fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	var text strings.Builder
+	text.WriteString(header)
+	for _, value := range slices.Sorted(maps.Keys(rows)) {
+		text.WriteString(rows[value])
+	}
+	return text.String(), nil
+}
+
+// addRows adds a row for each constant in a file, under the constant's value.
+func addRows(rows map[string]string, path string) error {
+	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
+	if err != nil {
+		return err
+	}
+	for _, declaration := range file.Decls {
+		group, ok := declaration.(*ast.GenDecl)
+		if !ok || group.Tok != token.CONST {
+			continue
+		}
+		reporter, ok := reporters[filepath.Base(path)]
+		if !ok {
+			return errors.New("add this file to the reporters in reason/internal/genpage")
+		}
+		for _, spec := range group.Specs {
+			value, meaning, err := describe(group, spec.(*ast.ValueSpec))
+			if err != nil {
+				return err
+			}
+			if _, taken := rows[value]; taken {
+				return fmt.Errorf("two constants have the value %s", value)
+			}
+			rows[value] = fmt.Sprintf("| `%s` | %s | %s |\n", value, reporter, meaning)
+		}
+	}
+	return nil
+}
+
+// describe returns a constant's value, and its comment as one cell of a table.
+func describe(group *ast.GenDecl, constant *ast.ValueSpec) (value, meaning string, err error) {
+	name := constant.Names[0].Name
+	var literal *ast.BasicLit
+	if len(constant.Values) == 1 && constant.Type == nil {
+		literal, _ = constant.Values[0].(*ast.BasicLit)
+	}
+	if literal == nil || literal.Kind != token.STRING {
+		return "", "", fmt.Errorf("%s must be one untyped string literal", name)
+	}
+	value, err = strconv.Unquote(literal.Value)
+	if err != nil {
+		return "", "", err
+	}
+
+	comment := constant.Doc
+	if !group.Lparen.IsValid() {
+		comment = group.Doc // The constant stands alone, so its comment is on the keyword.
+	}
+	sentence, ok := strings.CutPrefix(strings.Join(strings.Fields(comment.Text()), " "), name+" ")
+	if !ok {
+		return "", "", fmt.Errorf("%s needs a comment that begins with its name", name)
+	}
+	sentence = strings.TrimPrefix(sentence, "says that ")
+	first, size := utf8.DecodeRuneInString(sentence)
+	sentence = string(unicode.ToUpper(first)) + sentence[size:]
+	return value, strings.ReplaceAll(sentence, "|", `\|`), nil
+}

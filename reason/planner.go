@@ -1,0 +1,87 @@
+package reason
+
+// The codes of the planner's errors.
+const (
+	// DependencyCycle says that Trouves depend on each other, or a view on itself. The
+	// message gives the path.
+	DependencyCycle = "DEPENDENCY_CYCLE"
+	// DuplicateColumn says that a list names a column twice.
+	DuplicateColumn = "DUPLICATE_COLUMN"
+	// DuplicateTrouve says that two Trouves have one name, ignoring case.
+	DuplicateTrouve = "DUPLICATE_TROUVE"
+	// InvalidMacro says that a macro is unknown, or that a block is not closed.
+	InvalidMacro = "INVALID_MACRO"
+	// InvalidName says that a name is empty, too long or badly quoted, or has the wrong
+	// number of parts.
+	InvalidName = "INVALID_NAME"
+	// InvalidRoutingConfig says that the routing policy lacks a field, or that
+	// `schema_isolation` cannot make a valid name.
+	InvalidRoutingConfig = "INVALID_ROUTING_CONFIG"
+	// InvalidRunConfig says that the settings of `run_config` do not fit together.
+	InvalidRunConfig = "INVALID_RUN_CONFIG"
+	// InvalidSelector says that a selector cannot be read.
+	InvalidSelector = "INVALID_SELECTOR"
+	// InvalidSQL says that a string, comment or parenthesis is not closed, or that the text
+	// starts with a command such as `INSERT` or `DROP`. Other syntax is for Snowflake to check.
+	InvalidSQL = "INVALID_SQL"
+	// InvalidTest says that a data test lacks its kind, columns, bounds or query.
+	InvalidTest = "INVALID_TEST"
+	// MultipleStatements says that a query is followed by a second statement.
+	MultipleStatements = "MULTIPLE_STATEMENTS"
+	// PandasSelected says that a Trouve which pandas computes is selected. Exclude it.
+	PandasSelected = "PANDAS_SELECTED"
+	// RoutingOntoSource says that a target is a source, or a table that the same Trouve
+	// is built from.
+	RoutingOntoSource = "ROUTING_ONTO_SOURCE"
+	// UndefinedVar says that a query reads a var which has no value.
+	UndefinedVar = "UNDEFINED_VAR"
+	// UnknownTrouve says that `depends_on` names no Trouve.
+	UnknownTrouve = "UNKNOWN_TROUVE"
+	// UnmatchedSelector says that a selector matches nothing.
+	UnmatchedSelector = "UNMATCHED_SELECTOR"
+)
+
+// The codes of the planner's warnings.
+const (
+	// EmptyPlan warns that nothing selected has a build or a test to run.
+	EmptyPlan = "EMPTY_PLAN"
+	// ForeignWatermark warns that only the incremental query reads a table that has this
+	// Trouve's table name in another schema. It probably means `{{ this }}`.
+	ForeignWatermark = "FOREIGN_WATERMARK"
+	// MacroInString warns that a macro stands inside a string, where it is not expanded.
+	MacroInString = "MACRO_IN_STRING"
+	// NearMiss warns of a table that is no Trouve, but is one letter away from one:
+	// declare it as a source if it is right. It also warns of a short name that only the
+	// session completes to a Trouve: write it in full.
+	NearMiss = "NEAR_MISS"
+	// RebuildReadsItself warns that the rebuild query reads its own table, so that the
+	// first build fails.
+	RebuildReadsItself = "REBUILD_READS_ITSELF"
+	// RoutingCollision warns that selected Trouves share a target. They run one after
+	// the other.
+	RoutingCollision = "ROUTING_COLLISION"
+	// RoutingOntoInput warns that a target is an undeclared table that the project reads.
+	RoutingOntoInput = "ROUTING_ONTO_INPUT"
+	// ShortNameInView warns that a view has a short name that matches no Trouve, and that
+	// the view is routed or lies outside the session's schema.
+	ShortNameInView = "SHORT_NAME_IN_VIEW"
+	// UnfilteredAppend warns that an APPEND has one query for both modes, which reads
+	// neither its own table nor a var.
+	UnfilteredAppend = "UNFILTERED_APPEND"
+	// UnusedMacro warns that a Trouve which is not incremental has `{% if %}` or
+	// `incremental_sql`.
+	UnusedMacro = "UNUSED_MACRO"
+)
+
+// The reasons of the checks that the planner writes into a step, and the executor runs.
+const (
+	// DuplicateKey says that rows of an UPSERT's query share a key. After a rebuild it is
+	// a warning.
+	DuplicateKey = "DUPLICATE_KEY"
+	// NullKey says that an UPSERT's key is NULL in some rows, and that `null_safe_keys` is
+	// not set. After a rebuild it is a warning.
+	NullKey = "NULL_KEY"
+	// NullWatermark warns that the column whose maximum an incremental query reads is NULL
+	// in every row of the table, so that a comparison with it selects nothing.
+	NullWatermark = "NULL_WATERMARK"
+)
