@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"os"
 	"sync"
 	"testing"
@@ -17,6 +18,9 @@ import (
 // case makes and drops a schema in the environment's database.
 func TestAssumptions(t *testing.T) {
 	login := accountLogin(t)
+	assumptions := maps.Clone(transactionAssumptions)
+	maps.Copy(assumptions, columnAssumptions)
+	maps.Copy(assumptions, objectAssumptions)
 	for name, check := range assumptions {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -87,8 +91,12 @@ func (s session) transactionOf(other session) string {
 	return ""
 }
 
-// Each case has two sessions in a schema with a table t, whose one row has n = 0.
-var assumptions = map[string]func(t *testing.T, a, b session, login func() session){
+// assumption checks one behaviour. It has two sessions, and can open more with
+// login. They are in a schema with a table t, whose one row has n = 0.
+type assumption func(t *testing.T, a, b session, login func() session)
+
+// transactionAssumptions are about transactions, locks and cancelling.
+var transactionAssumptions = map[string]assumption{
 	"DDL commits, even if it finds nothing to do": func(_ *testing.T, a, _ session, login func() session) {
 		a.run("begin", "insert into t values (1)", "drop table if exists absent", "rollback")
 		fresh(login, "select count(*) from t", "2")

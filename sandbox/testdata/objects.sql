@@ -83,6 +83,47 @@ select "a", a, "Net ""Kg""" from cased
 select "net ""kg""" from cased
 > error 000904: SQL compilation error: error line 1 at position 7 invalid identifier '"net ""kg"""'
 
+alter session set quoted_identifiers_ignore_case = true
+select "a" from identifier('"cased"')
+> 2
+alter session unset quoted_identifiers_ignore_case
+
+-- Every column of a new table or view needs a name.
+create table unnamed as (with c as (select 1 n) select n, count(*) from c group by n order by n)
+> error 002022: SQL compilation error: Missing column specification
+create view unnamed as select a::int from cased
+> error 002022...
+create view listed (n) as select a + 1 from cased
+create table united as select 1 union all select 2
+create table nested as select * from (select count(*) from cased)
+create table bracketed as select (cased.a) from cased
+
+-- Materialized views and dynamic tables
+create materialized view mv as select a from cased
+> Materialized view MV successfully created.
+create or replace dynamic table dt target_lag = '1 minute' warehouse = sandbox refresh_mode = auto as select a from cased
+> Dynamic table DT successfully created.
+create dynamic table lagless warehouse = sandbox as select a from cased
+> error 001003...
+select * from mv union all select * from dt
+> 2
+> 2
+select table_name, table_type, is_dynamic from information_schema.tables where table_name in ('DT', 'MV')
+> DT | BASE TABLE | YES
+> MV | MATERIALIZED VIEW | NO
+insert into dt values (1)
+> error 001759: SQL compilation error: INSERT statement's target must be a table
+delete from mv
+> error 001759...
+truncate table mv
+> error 002203...
+drop table mv
+> error 002203: SQL compilation error: Object found is of type 'MATERIALIZED_VIEW', not specified type 'TABLE'.
+drop dynamic table cased
+> error 002203...
+drop materialized view mv
+drop dynamic table if exists dt
+
 -- Catalog
 select table_schema, table_name, table_type, row_count from d.information_schema.tables where table_schema = 'SOURCE'
 > SOURCE | BLANK | BASE TABLE | 0

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
 	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
 )
 
@@ -20,7 +21,28 @@ const (
 	Schema    Kind = "SCHEMA"
 	Table     Kind = "TABLE"
 	View      Kind = "VIEW"
+
+	// These two store no rows in the sandbox. As with a view, their queries are
+	// computed whenever they are read.
+	MaterializedView Kind = "MATERIALIZED VIEW"
+	DynamicTable     Kind = "DYNAMIC TABLE"
 )
+
+// Identifier returns k as one word, as errors spell it.
+func (k Kind) Identifier() string { return strings.ReplaceAll(string(k), " ", "_") }
+
+// Family returns Table for each kind of table and View for each kind of view.
+// For any other kind it returns k.
+func (k Kind) Family() Kind {
+	switch k {
+	case DynamicTable:
+		return Table
+	case MaterializedView:
+		return View
+	default:
+		return k
+	}
+}
 
 // Title returns k as it is spelled at the start of a message.
 func (k Kind) Title() string { return string(k[0]) + strings.ToLower(string(k[1:])) }
@@ -66,6 +88,15 @@ type Object struct {
 	Columns []Column  `json:"columns,omitempty"`
 	Storage string    `json:"storage,omitempty"` // of a table: the name under which its rows are stored
 	Query   string    `json:"query,omitempty"`   // of a view: its Snowflake SQL
+}
+
+// CheckKind returns an error unless o is of the kind that a statement names.
+func (o *Object) CheckKind(named Kind) error {
+	if o.Kind == named {
+		return nil
+	}
+	return sqlerr.WrongKind.Compilef("Object found is of type '%s', not specified type '%s'.",
+		o.Kind.Identifier(), named.Identifier())
 }
 
 // Column is a column of a table, a view or a result.

@@ -66,6 +66,9 @@ func (p *parser) function() expr {
 		e := p.expr()
 		p.expect("AS")
 		e = cast(e, p.dataType(), c.name == "TRY_CAST")
+		if p.accept("COLLATE") {
+			e = collate(e, p.text())
+		}
 		p.expect(")")
 		return e
 	}
@@ -86,9 +89,22 @@ func (p *parser) function() expr {
 		return expr{sql: p.scope.seq, typ: sqltype.Number(19, 0)}
 	}
 	if e, ok := p.contextFunction(c.name); ok {
-		return e
+		if len(c.args) == 0 {
+			return e
+		}
+		c.arity(1, 1) // the precision, as in CURRENT_TIMESTAMP(3)
+		return cast(e, sized(e.typ, []int{c.integer(0, 0)}), false)
 	}
-	return apply(c)
+	switch c.name {
+	case "COLLATE":
+		c.arity(2, 2)
+		return collate(c.args[0], c.constant(1))
+	case "COLLATION":
+		c.arity(1, 1)
+		return typed(sqltype.Text, "nullif("+quote(c.args[0].typ.Collation)+", '')")
+	default:
+		return apply(c)
+	}
 }
 
 // argument reads the next argument of c, or the several that a star stands for.
@@ -123,7 +139,7 @@ func (p *parser) argument(c call) []expr {
 func (p *parser) clauses(c *call) {
 	if p.accept("WITHIN GROUP (") {
 		c.order = p.sortKeys(func() string {
-			e := p.expr()
+			e := p.comparedExpr()
 			c.sortedBy, c.descending = append(c.sortedBy, e), p.sees("DESC")
 			return e.sql
 		})
@@ -138,9 +154,9 @@ func (p *parser) clauses(c *call) {
 	p.expect("(")
 	window := ""
 	if p.accept("PARTITION BY") {
-		window = "PARTITION BY " + join(list(p, p.expr), sqlOf)
+		window = "PARTITION BY " + join(list(p, p.comparedExpr), sqlOf)
 	}
-	window += p.sortKeys(func() string { return stored(p.expr()) })
+	window += p.sortKeys(func() string { return stored(p.comparedExpr()) })
 	if unit := p.oneOf("ROWS", "RANGE"); unit != "" {
 		window += " " + unit + " " + p.frame()
 	} else if strings.HasSuffix(c.name, "_VALUE") {

@@ -33,7 +33,15 @@ var typeNames = func() map[string]sqltype.Kind {
 	return names
 }()
 
-const maxLength = 134217728
+// columnType reads the type of a column. If it is text or binary with no size, it
+// is shorter than the same type is in a cast.
+func (p *parser) columnType() sqltype.Type {
+	t := p.dataType()
+	if hasSize := p.tokens[p.at-1].Is(")"); hasSize {
+		return t
+	}
+	return t.AsColumn()
+}
 
 func (p *parser) dataType() sqltype.Type {
 	name := p.word()
@@ -67,9 +75,9 @@ func sized(t sqltype.Type, sizes []int) sqltype.Type {
 		t.Precision, t.Scale = size, append(sizes, 0)[1]
 		valid = len(sizes) <= 2 && size > 0 && size <= sqltype.MaxPrecision && t.Scale >= 0 && t.Scale <= min(size, sqltype.MaxPrecision-1)
 	case k == sqltype.Text || k == sqltype.Binary:
-		t.Length, valid = size, valid && size > 0 && size <= maxLength
+		t.Length, valid = size, valid && size > 0 && size <= sqltype.Of(k).Length
 	case k == sqltype.Time || k.IsTimestamp():
-		t.Scale, valid = size, valid && size >= 0 && size <= 9
+		t.Scale, valid = size, valid && size >= 0 && size <= sqltype.MaxTimeScale
 	default:
 		valid = false
 	}
@@ -84,7 +92,9 @@ func widest(t sqltype.Type) sqltype.Type {
 	if t.Kind == sqltype.Fixed {
 		return sqltype.Number(sqltype.MaxPrecision, t.Scale)
 	}
-	return sqltype.Of(t.Kind)
+	wide := sqltype.Of(t.Kind)
+	wide.Collation = t.Collation
+	return wide
 }
 
 // stored returns e in exactly the DuckDB type that stores it. Until then a
@@ -97,6 +107,7 @@ func as(e expr, kind sqltype.Kind) string { return convert(e, sqltype.Of(kind)).
 func bigint(e expr) string { return "CAST(" + as(e, sqltype.Fixed) + " AS BIGINT)" }
 
 func common(a, b expr) sqltype.Type {
+	refuseMixedCollations(a.typ.Collation, b.typ.Collation)
 	t, ok := sqltype.Common(a.typ, b.typ)
 	if !ok {
 		fail(sqlerr.ArgumentType, "Can not convert parameter of type [%s] into expected type [%s]", b.typ, a.typ)
@@ -132,17 +143,30 @@ func cast(e expr, t sqltype.Type, try bool) expr {
 	case t.Holds(e.typ) || e.typ.Kind == sqltype.Null:
 	case t.Kind == sqltype.Fixed && t.Precision < sqltype.MaxPrecision:
 		sql = fmt.Sprintf("%s(%s AS DECIMAL(%d,%d))", operator, sql, t.Precision, t.Scale)
-	case t.Kind == sqltype.Text && t.Length < sqltype.DefaultLength:
-		tooLong := "NULL"
-		if !try {
-			tooLong = raise(sqlerr.TooLong, "'String ''' || "+sql+" || ''' is too long and would be truncated'")
+	case t.Kind == sqltype.Text && t.Length < sqltype.MaxTextLength:
+		tooLong := raise(sqlerr.TooLong, "'String ''' || left("+sql+", 200) || ''' is too long and would be truncated'")
+		if try {
+			tooLong = "NULL"
 		}
 		sql = fmt.Sprintf("CASE WHEN length(%s) > %d THEN %s ELSE %[1]s END", sql, t.Length, tooLong)
-	case t.Kind.IsTimestamp() && t.Scale < 6:
-		sql = fmt.Sprintf("(%s - to_microseconds(microsecond(%[1]s) %% 1%s))", sql, strings.Repeat("0", 6-t.Scale))
+	case t.Kind == sqltype.Binary && t.Length < sqltype.MaxBinaryLength:
+		tooLong := raise(sqlerr.TooLong, "'Binary value is too long and would be truncated'")
+		if try {
+			tooLong = "NULL"
+		}
+		sql = fmt.Sprintf("CASE WHEN octet_length(%s) > %d THEN %s ELSE %[1]s END", sql, t.Length, tooLong)
+	case (t.Kind.IsTimestamp() || t.Kind == sqltype.Time) && t.Scale < storedTimeScale:
+		zeros := strings.Repeat("0", storedTimeScale-t.Scale)
+		sql = fmt.Sprintf("(%s - to_microseconds(microsecond(%[1]s) %% 1%s))", sql, zeros)
+	}
+	if t.Kind == sqltype.Text {
+		t.Collation = e.typ.Collation
 	}
 	return expr{sql: sql, typ: t}
 }
+
+// storedTimeScale is the number of digits of a second that DuckDB keeps.
+const storedTimeScale = 6
 
 // conversion returns SQL that converts e with the operator CAST or TRY_CAST.
 func conversion(e expr, t sqltype.Type, operator string) string {

@@ -102,6 +102,9 @@ func addUnits(e expr, unit part, count string) expr {
 	if t.Kind == sqltype.Date && !unit.inDate {
 		t = sqltype.Of(sqltype.TimestampNTZ)
 	}
+	if unit.name() == "millisecond" || unit.name() == "microsecond" {
+		t.Scale = sqltype.MaxTimeScale // the sum may have more digits than e has
+	}
 	return expr{sql: fmt.Sprintf("CAST(%s + INTERVAL %s * %s AS %s)", instant(e), unit.step, count, t.Storage()), typ: t}
 }
 

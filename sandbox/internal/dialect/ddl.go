@@ -37,7 +37,9 @@ type Alter struct {
 	Rows    string // if the rows must be rewritten, a query with columns f1, f2 and so on
 }
 
-var objectKinds = []catalog.Kind{catalog.Database, catalog.Schema, catalog.Table, catalog.View}
+var objectKinds = []catalog.Kind{
+	catalog.Database, catalog.Schema, catalog.Table, catalog.View, catalog.MaterializedView, catalog.DynamicTable,
+}
 
 func (p *parser) create() Create {
 	c := Create{Replace: p.accept("OR REPLACE")}
@@ -50,7 +52,7 @@ func (p *parser) create() Create {
 	switch kind {
 	case catalog.Table:
 		p.createTable(&c)
-	case catalog.View:
+	case catalog.View, catalog.MaterializedView, catalog.DynamicTable:
 		p.createView(&c)
 	default:
 		p.refuseAny("CLONE")
@@ -73,6 +75,7 @@ func distinct(columns []catalog.Column) {
 // options skips the properties of an object that mean nothing to the sandbox.
 func (p *parser) options() {
 	for {
+		p.refuseAny("DEFAULT_DDL_COLLATION")
 		switch {
 		case p.accept("COPY GRANTS"):
 		case p.accept("CLUSTER BY", "COMMENT =", "DATA_RETENTION_TIME_IN_DAYS =", "CHANGE_TRACKING ="):
@@ -85,7 +88,8 @@ func (p *parser) options() {
 
 func (p *parser) createTable(c *Create) {
 	if how := p.oneOf("CLONE", "LIKE"); how != "" {
-		original := p.writable(p.path(catalog.Table), "SELECT")
+		original := p.lookup(p.path(catalog.Table), "SELECT")
+		check(original.CheckKind(catalog.Table))
 		from := " FROM " + p.bind(p.object(original))
 		if how == "LIKE" {
 			from += " LIMIT 0"
@@ -114,6 +118,9 @@ func (p *parser) createView(c *Create) {
 	p.options()
 	listed := p.columnList()
 	p.options()
+	if c.Object.Kind == catalog.DynamicTable {
+		p.refreshOptions()
+	}
 	p.expect("AS")
 	p.home = c.Object.Path.Parent()
 	start := p.at
@@ -121,11 +128,33 @@ func (p *parser) createView(c *Create) {
 	c.Object.Query, c.Object.Columns, c.Rows = p.since(start), completed(listed, r), r.sql
 }
 
+// refreshOptions reads how a dynamic table is refreshed. The sandbox never
+// refreshes one, so it only checks that the required options are there.
+func (p *parser) refreshOptions() {
+	given := map[string]bool{}
+	for !p.sees("AS") {
+		given[p.expect("TARGET_LAG", "WAREHOUSE", "REFRESH_MODE", "INITIALIZE")] = true
+		p.expect("=")
+		p.next()
+		p.options()
+	}
+	if !given["TARGET_LAG"] || !given["WAREHOUSE"] {
+		fail(sqlerr.Syntax, "A dynamic table needs the options TARGET_LAG and WAREHOUSE.")
+	}
+}
+
 func untyped(c catalog.Column) bool { return c.Type.Kind == sqltype.Null }
 
-// completed returns the columns of a query, as a column list amends them.
+// completed returns the columns of a table or view that is made from a query. The
+// column list, if there is one, gives them other names and perhaps other types.
 func completed(listed []catalog.Column, r relation) []catalog.Column {
+	if listed == nil && r.lacksAlias {
+		fail(sqlerr.UnnamedColumn, "Missing column specification")
+	}
 	columns := declared(r.columns)
+	for i, c := range columns {
+		columns[i].Type = c.Type.AsColumn()
+	}
 	if listed != nil && len(listed) != len(columns) {
 		fail(sqlerr.ColumnCount, "Invalid column definition list: it has %d column(s) and the query has %d", len(listed), len(columns))
 	}
@@ -161,11 +190,13 @@ func (p *parser) columnDefinition() catalog.Column {
 	p.refuseAny("CHECK")
 	c := catalog.Column{Name: p.name()}
 	if p.peek(0).Kind == sqllex.Word && !p.sees("COMMENT") {
-		c.Type = p.dataType()
+		c.Type = p.columnType()
 	}
 	for {
-		p.refuseAny("AUTOINCREMENT", "IDENTITY", "COLLATE", "CHECK")
-		switch p.oneOf("NOT NULL", "PRIMARY KEY", "NULL", "UNIQUE", "DEFAULT", "COMMENT", "REFERENCES") {
+		p.refuseAny("AUTOINCREMENT", "IDENTITY", "CHECK")
+		switch p.oneOf("NOT NULL", "PRIMARY KEY", "NULL", "UNIQUE", "COLLATE", "DEFAULT", "COMMENT", "REFERENCES") {
+		case "COLLATE":
+			c.Type = withCollation(c.Type, p.text())
 		case "NOT NULL", "PRIMARY KEY":
 			c.NotNull = true
 		case "DEFAULT":
@@ -234,9 +265,7 @@ func (p *parser) alter() Statement {
 		return Set{} // which does nothing
 	}
 	object := p.lookup(path, "OWNERSHIP")
-	if object.Kind != kind {
-		fail(sqlerr.WrongKind, "Object found is of type '%s', not specified type '%s'.", object.Kind, kind)
-	}
+	check(object.CheckKind(kind))
 	if p.accept("RENAME TO") {
 		return Rename{Object: object, To: p.path(kind)}
 	}
@@ -301,9 +330,17 @@ func (p *parser) alterColumn(c *catalog.Column) {
 	}
 	p.refuseAny("SET NOT NULL", "SET DEFAULT", "DROP DEFAULT", "COMMENT")
 	p.accept("SET DATA TYPE", "TYPE")
-	t := p.dataType()
-	if !t.Holds(c.Type) {
+	t := p.columnType()
+	if p.accept("COLLATE") {
+		t = withCollation(t, p.text())
+	}
+	resizesBinary := t.Kind == sqltype.Binary && t != c.Type
+	if !t.Holds(c.Type) || resizesBinary {
 		fail(sqlerr.TypeChange, "cannot change column %s from type %s to %s", c.Name, c.Type, t)
+	}
+	if t.Collation != c.Type.Collation {
+		fail(sqlerr.CollationChange,
+			`cannot change column %s from type "%s" to "%s" because they have incompatible collations.`, c.Name, c.Type, t)
 	}
 	c.Type = t
 }

@@ -22,6 +22,9 @@ import (
 type Session interface {
 	// Current returns the value of CURRENT_<name>(), or "" for NULL.
 	Current(name string) string
+	// IgnoresQuotedCase reports whether quoted names are folded to upper case, as
+	// unquoted ones are.
+	IgnoresQuotedCase() bool
 	// Lookup returns a table or view. If action is not "", the session's role
 	// must be allowed to do that to it.
 	Lookup(path catalog.Path, action string) (*catalog.Object, error)

@@ -33,10 +33,12 @@ type target struct {
 	values []expr
 }
 
-func (p *parser) writable(path catalog.Path, action string) *catalog.Object {
-	table := p.lookup(path, action)
+// writable reads the name of the table that a statement writes, on which the role
+// must be allowed an action.
+func (p *parser) writable(verb, action string) *catalog.Object {
+	table := p.lookup(p.path(catalog.Table), action)
 	if table.Kind != catalog.Table {
-		fail(sqlerr.WrongKind, "Object found is of type '%s', not specified type 'TABLE'.", table.Kind)
+		fail(sqlerr.NotATable, "%s statement's target must be a table", verb)
 	}
 	return table
 }
@@ -64,7 +66,7 @@ func (p *parser) insert() Write {
 	p.refuseAny("ALL", "FIRST")
 	overwrite := p.accept("OVERWRITE")
 	p.expect("INTO")
-	t := p.target(p.writable(p.path(catalog.Table), "INSERT"), p.bind)
+	t := p.target(p.writable("INSERT", "INSERT"), p.bind)
 	p.scope = &scope{}
 	positions := p.insertColumns(t)
 	var r relation
@@ -122,7 +124,7 @@ func (p *parser) newRow(t target, positions []int, values []expr) []expr {
 }
 
 func (p *parser) update() Write {
-	t := p.target(p.writable(p.path(catalog.Table), "UPDATE"), p.alias)
+	t := p.target(p.writable("UPDATE", "UPDATE"), p.alias)
 	p.expect("SET")
 
 	// The assignments can be read only once the columns of FROM are known.
@@ -164,7 +166,7 @@ func (p *parser) assignments(t target) []expr {
 
 func (p *parser) delete() Write {
 	p.expect("FROM")
-	t := p.target(p.writable(p.path(catalog.Table), "DELETE"), p.alias)
+	t := p.target(p.writable("DELETE", "DELETE"), p.alias)
 	return t.write("DELETE", deleted, t.change(deleted, t.values, p.matching(t, "USING")))
 }
 
@@ -175,7 +177,9 @@ func (p *parser) truncate() Statement {
 	if _, err := p.session.Lookup(path, "DESCRIBE"); err != nil && ifExists {
 		return Set{} // which does nothing
 	}
-	t := p.target(p.writable(path, "DELETE"), p.bind)
+	table := p.lookup(path, "DELETE")
+	check(table.CheckKind(catalog.Table))
+	t := p.target(table, p.bind)
 	return t.write("DELETE", deleted, t.change(deleted, t.values, t.sql))
 }
 
@@ -189,7 +193,7 @@ type mergeClause struct {
 // that applies to it, and computes its new values by that clause.
 func (p *parser) merge() Write {
 	p.expect("INTO")
-	t := p.target(p.writable(p.path(catalog.Table), "DESCRIBE"), p.alias)
+	t := p.target(p.writable("MERGE", "DESCRIBE"), p.alias)
 	p.expect("USING")
 	from := p.table() + " LEFT JOIN " + t.sql
 	sourceOnly := &scope{columns: p.scope.columns[len(t.values):]}

@@ -68,6 +68,7 @@ var matchOperators = []string{"BETWEEN", "IN", "LIKE", "ILIKE", "RLIKE", "REGEXP
 
 func compare(a expr, operator string, b expr) expr {
 	both := unify(a, b)
+	refuseCollated(both...)
 	return typed(sqltype.Boolean, "("+both[0].sql+" "+operator+" "+both[1].sql+")")
 }
 
@@ -77,12 +78,14 @@ func (p *parser) match(e expr, operator string) expr {
 		low := p.sum()
 		p.expect("AND")
 		all := unify(e, low, p.sum())
+		refuseCollated(all...)
 		return typed(sqltype.Boolean, fmt.Sprintf("(%s BETWEEN %s AND %s)", all[0].sql, all[1].sql, all[2].sql))
 	case "IN":
 		if p.seesSubquery() {
 			return p.quantified([]expr{e}, "IN")
 		}
 		all := unify(append([]expr{e}, group(p, p.expr)...)...)
+		refuseCollated(all...)
 		return typed(sqltype.Boolean, "("+all[0].sql+" IN ("+join(all[1:], sqlOf)+"))")
 	case "RLIKE", "REGEXP":
 		return apply(call{name: "RLIKE", args: []expr{e, p.sum()}})
@@ -99,6 +102,8 @@ func (p *parser) like(e expr, operator string) expr {
 	} else {
 		patterns = []expr{p.sum()}
 	}
+	refuseCollated(e)
+	refuseCollated(patterns...)
 	escape, between := "", " OR "
 	if p.accept("ESCAPE") {
 		escape = " ESCAPE " + quote(p.text())
@@ -116,7 +121,8 @@ func (p *parser) like(e expr, operator string) expr {
 // quantified compares a value, or a row of them, with the rows of a subquery.
 func (p *parser) quantified(row []expr, operator string) expr {
 	r := p.subquery()
-	p.align([][]expr{row, r.columns})
+	columns := p.align([][]expr{row, r.columns})
+	refuseCollated(columns...)
 	return typed(sqltype.Boolean, fmt.Sprintf("((%s) %s (SELECT %s FROM (%s)))", join(row, sqlOf), operator, join(r.columns, sqlOf), r.sql))
 }
 
@@ -166,8 +172,9 @@ func (p *parser) postfix() expr {
 				p.unexpected()
 			}
 			e, inPath = element(e, stringLiteral(spelled(p.next()))), true
+		case p.accept("COLLATE"):
+			e, inPath = collate(e, p.text()), false
 		default:
-			p.refuseAny("COLLATE")
 			return e
 		}
 	}
@@ -230,7 +237,7 @@ func (p *parser) positional() expr {
 	if n < 1 || n > len(columns) {
 		p.invalidIdentifier(t.Offset, t.Text)
 	}
-	return expr{sql: columns[n-1].sql, typ: columns[n-1].typ}
+	return expr{sql: columns[n-1].sql, typ: columns[n-1].typ, name: t.Text}
 }
 
 func (p *parser) parenthesised() expr {
@@ -250,7 +257,8 @@ func (p *parser) parenthesised() expr {
 		return p.quantified(row, operator)
 	}
 	rows := append([][]expr{row}, group(p, func() []expr { return group(p, p.expr) })...)
-	p.align(rows)
+	columns := p.align(rows)
+	refuseCollated(columns...)
 	tuples := join(rows[1:], func(row []expr) string { return "(" + join(row, sqlOf) + ")" })
 	return typed(sqltype.Boolean, fmt.Sprintf("((%s) %s (VALUES %s))", join(row, sqlOf), operator, tuples))
 }

@@ -253,7 +253,7 @@ func (p *parser) namedArguments(function string, required int, names ...string) 
 		if position >= len(names) {
 			refuse("%s with more than %d arguments", function, len(names))
 		}
-		args[position] = p.expr()
+		args[position] = p.comparedExpr()
 		position++
 		return true
 	})

@@ -104,7 +104,14 @@ func apply(c call) expr {
 			refuse("%s with %s", c.name, clause[2])
 		}
 	}
-	return f.translate(c)
+	if c.distinct != "" || !slices.Contains(collationSafe, c.name) {
+		refuseCollated(c.args...)
+	}
+	result := f.translate(c)
+	if result.typ.Kind == sqltype.Text && slices.Contains(collationSafe, c.name) {
+		result.typ.Collation = sharedCollation(c.args)
+	}
+	return result
 }
 
 // template is a line of functions.txt, which explains its parts.

@@ -19,6 +19,8 @@ type anyTable struct{}
 
 func (anyTable) Current(string) string { return "D" }
 
+func (anyTable) IgnoresQuotedCase() bool { return false }
+
 func (anyTable) Source(*catalog.Object) string { return "t" }
 
 func (anyTable) Lookup(path catalog.Path, _ string) (*catalog.Object, error) {

@@ -229,7 +229,7 @@ func (p *parser) anyName() string {
 		p.unexpected()
 	}
 	name := spelled(p.next())
-	if t.Kind == sqllex.Word {
+	if t.Kind == sqllex.Word || p.session.IgnoresQuotedCase() {
 		name = strings.ToUpper(name)
 	}
 	if utf8.RuneCountInString(name) > sqlname.MaxLength {

@@ -17,6 +17,11 @@ type relation struct {
 	columns []expr // as a query that selects from it sees them
 	scope   *scope // of a bare SELECT, to which ORDER BY can still be added
 	top     string // the count of SELECT TOP
+
+	// lacksAlias says that the query cannot name the columns of a table or view,
+	// because it selects an expression that has no alias. Snowflake lets that pass
+	// in a set operation, and in a select list that has a star.
+	lacksAlias bool
 }
 
 // cte is a query named by WITH.
@@ -80,7 +85,7 @@ func (p *parser) queryOf(self *cte) relation {
 	} else {
 		r.sql += r.top
 	}
-	return relation{sql: p.bounded(r.sql), columns: r.columns}
+	return relation{sql: p.bounded(r.sql), columns: r.columns, lacksAlias: r.lacksAlias}
 }
 
 func (p *parser) with() string {
@@ -148,6 +153,9 @@ func (p *parser) setOperations(self *cte) relation {
 		rows[i] = o.columns
 	}
 	columns := p.align(rows)
+	if slices.ContainsFunc(operators[1:], func(operator string) bool { return operator != " UNION ALL " }) {
+		refuseCollated(columns...)
+	}
 	var sql strings.Builder
 	for i, o := range operands {
 		for j, c := range columns {
@@ -205,13 +213,11 @@ func (p *parser) selectBlock() relation {
 	}
 	rest := p.at
 	p.at = listStart
-	for p.selectItem(); p.accept(",") && p.at < listEnd; {
-		p.selectItem()
-	}
-	if p.at != listEnd {
-		p.unexpected()
-	}
+	r.lacksAlias = p.selectList(listEnd)
 	p.at = rest
+	if quantifier == "DISTINCT" {
+		refuseCollated(r.scope.items...)
+	}
 
 	var items string
 	items, r.columns = p.project(r.scope.items)
@@ -270,22 +276,42 @@ var afterSelectList = []string{
 	"FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "ORDER BY", "UNION", "EXCEPT", "MINUS", "INTERSECT",
 }
 
-func (p *parser) selectItem() {
-	if columns := p.star(); columns != nil {
-		p.scope.items = append(p.scope.items, columns...)
-		return
+// selectList reads the items of a select list, which ends before the token at end,
+// and adds them to the scope. Its result is that of [relation.lacksAlias].
+func (p *parser) selectList(end int) (lacksAlias bool) {
+	hasStar := false
+	for {
+		if columns := p.star(); columns != nil {
+			hasStar = true
+			p.scope.items = append(p.scope.items, columns...)
+		} else {
+			item, named := p.selectItem()
+			lacksAlias = lacksAlias || !named
+			p.scope.items = append(p.scope.items, item)
+		}
+		if !p.accept(",") || p.at >= end { // the list may end in a comma
+			break
+		}
 	}
+	if p.at != end {
+		p.unexpected()
+	}
+	return lacksAlias && !hasStar
+}
+
+// selectItem reads an expression and its alias. If it is not a column and has no
+// alias, its text serves as its name, and named is false.
+func (p *parser) selectItem() (item expr, named bool) {
 	start := p.at
-	e := p.expr()
-	switch {
-	case p.accept("AS"):
-		e.name = p.name()
-	case p.seesAlias():
-		e.name = p.name()
-	case e.name == "":
-		e.name = strings.ToUpper(p.since(start))
+	item = p.expr()
+	if p.accept("AS") || p.seesAlias() {
+		item.name = p.name()
 	}
-	p.scope.items = append(p.scope.items, e)
+	if item.name != "" {
+		return item, true
+	}
+	item.name = strings.ToUpper(p.since(start))
+	return item, false
 }
 
 // star reads * or table.* with its modifiers, if that comes next.
@@ -353,12 +379,14 @@ func (p *parser) predicate() string { return as(p.expr(), sqltype.Boolean) }
 func (p *parser) groupBy(r relation) string {
 	switch {
 	case p.accept("GROUP BY ALL"):
+		refuseCollated(r.columns...)
 		return " GROUP BY ALL"
 	case !p.accept("GROUP BY"):
 		return ""
 	}
 	key := func() string {
 		e, i := p.key(r)
+		refuseCollated(e)
 		if e.constant && i >= 0 { // DuckDB would take a number for a position
 			return r.columns[i].sql
 		}
@@ -403,11 +431,13 @@ func (p *parser) orderBy(r relation) string {
 		if start := p.at; p.seesName() {
 			i := index(r.columns, p.name())
 			if next := p.peek(0); i >= 0 && (next.Kind == 0 || slices.ContainsFunc(afterSortKey, next.Is)) {
+				refuseCollated(r.columns[i])
 				return r.columns[i].sql
 			}
 			p.at = start
 		}
 		e, i := p.key(r)
+		refuseCollated(e)
 		if i >= 0 {
 			return r.columns[i].sql
 		}

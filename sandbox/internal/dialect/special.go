@@ -3,6 +3,7 @@ package dialect
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
@@ -12,16 +13,24 @@ import (
 // This file has the functions on text, JSON and values of any type that a
 // template cannot express.
 
-// concat joins text. Unlike DuckDB's, it is NULL if any part is.
+// concat joins text, or binary values. Unlike DuckDB's, it is NULL if any part is.
 func concat(args []expr) expr {
-	parts, length := make([]string, len(args)), 0
+	kind := sqltype.Text
+	if !slices.ContainsFunc(args, func(e expr) bool { return e.typ.Kind != sqltype.Binary }) {
+		kind = sqltype.Binary
+	}
+	longest := sqltype.Of(kind).Length
+	t := sqltype.Type{Kind: kind, Collation: sharedCollation(args)}
+	parts := make([]string, len(args))
 	for i, e := range args {
-		parts[i] = as(e, sqltype.Text)
-		if length += e.typ.Length; e.typ.Kind != sqltype.Text {
-			length = sqltype.DefaultLength
+		parts[i] = as(e, kind)
+		if e.typ.Kind == kind {
+			t.Length = min(t.Length+e.typ.Length, longest)
+		} else {
+			t.Length = longest
 		}
 	}
-	return expr{sql: "(" + strings.Join(parts, " || ") + ")", typ: sqltype.Varchar(min(length, sqltype.DefaultLength))}
+	return expr{sql: "(" + strings.Join(parts, " || ") + ")", typ: t}
 }
 
 func concatWith(c call) expr {

@@ -85,7 +85,7 @@ func (p *parser) statement() Statement {
 	case "SHOW":
 		return p.show()
 	case "DESCRIBE", "DESC":
-		p.kind(verb, catalog.Table, catalog.View)
+		p.kind(verb, catalog.Table, catalog.View, catalog.MaterializedView, catalog.DynamicTable)
 		return Describe{p.lookup(p.path(catalog.Table), "DESCRIBE")}
 	case "USE":
 		return p.use()
@@ -101,7 +101,7 @@ func (p *parser) statement() Statement {
 	return nil
 }
 
-// declared returns the columns of a result, or of a table made from it.
+// declared returns the columns of a result.
 func declared(exprs []expr) []catalog.Column {
 	columns := make([]catalog.Column, len(exprs))
 	for i, e := range exprs {
@@ -114,7 +114,10 @@ func declared(exprs []expr) []catalog.Column {
 
 // kind reads the kind of object to which a verb applies.
 func (p *parser) kind(verb string, allowed ...catalog.Kind) catalog.Kind {
-	kind := catalog.Kind(p.word())
+	kind := catalog.Kind(p.oneOf(string(catalog.MaterializedView), string(catalog.DynamicTable)))
+	if kind == "" {
+		kind = catalog.Kind(p.word())
+	}
 	if !slices.Contains(allowed, kind) {
 		refuse("%s %s", verb, kind)
 	}
@@ -157,6 +160,7 @@ func (p *parser) use() Use {
 func (p *parser) alterSession() Set {
 	set, assigns := Set{}, p.expect("SET", "UNSET") == "SET"
 	for more := true; more; more = p.accept(",") || p.at < len(p.tokens) {
+		p.refuseAny("DEFAULT_DDL_COLLATION")
 		name := p.word()
 		set[name] = ""
 		if assigns {
@@ -210,7 +214,16 @@ func (p *parser) container(current catalog.Path, kind catalog.Kind) catalog.Path
 	if p.at == len(p.tokens) || p.sees("STARTS WITH") || p.sees("LIMIT") {
 		return p.complete(nil, kind)
 	}
+	if slices.ContainsFunc(reservedInShow, p.sees) {
+		p.unexpected()
+	}
 	return p.path(kind)
+}
+
+// reservedInShow lists the words that can start the name of an object in other
+// statements, but in SHOW only if they are quoted.
+var reservedInShow = []string{
+	"ACCOUNT", "CONNECTION", "DATABASE", "GSCLUSTER", "ISSUE", "ORGANIZATION", "SCHEMA", "VIEW",
 }
 
 func (p *parser) privileges(grant bool) Privileges {

@@ -92,6 +92,8 @@ func (v *view) Current(name string) string {
 	}
 }
 
+func (v *view) IgnoresQuotedCase() bool { return v.enabled("QUOTED_IDENTIFIERS_IGNORE_CASE") }
+
 func (v *view) Lookup(path catalog.Path, action string) (*catalog.Object, error) {
 	if path[1] == "INFORMATION_SCHEMA" && (action == "SELECT" || action == "DESCRIBE" || action == "") {
 		return v.informationSchema(path)

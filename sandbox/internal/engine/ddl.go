@@ -53,7 +53,7 @@ func (s *Session) mayCreate(c dialect.Create) (bool, error) {
 	case old == nil:
 		return true, nil
 	case old.Kind != c.Object.Kind:
-		return false, sqlerr.OtherKind.Compilef("Object '%s' already exists as %s", path.Name(), old.Kind)
+		return false, sqlerr.OtherKind.Compilef("Object '%s' already exists as %s", path.Name(), old.Kind.Identifier())
 	case s.hidden(path):
 		return false, sqlerr.Exists.Compilef("Object '%s' already exists, but current role has no privileges on it.", path)
 	case c.IfNotExists:
@@ -74,7 +74,7 @@ func exists(path catalog.Path) error {
 func (q *Query) build(ctx context.Context, c dialect.Create, o *catalog.Object) error {
 	e := q.session.engine
 	switch o.Kind {
-	case catalog.View:
+	case catalog.View, catalog.MaterializedView, catalog.DynamicTable:
 		return e.store.Check(ctx, c.Rows)
 	case catalog.Table:
 		name, rows, err := e.store.Create(ctx, c.Rows)
@@ -99,11 +99,13 @@ func (s *Session) drop(ctx context.Context, d dialect.Drop) (Result, error) {
 			return catalog.Change{}, nil
 		case err != nil:
 			return catalog.Change{}, err
-		case o.Kind != d.Kind:
-			return catalog.Change{}, sqlerr.WrongKind.Compilef("Object found is of type '%s', not specified type '%s'.", o.Kind, d.Kind)
-		default:
-			return catalog.Change{Drop: []catalog.Path{d.Path}}, s.authorize("OWNERSHIP", d.Path)
 		}
+		// DROP TABLE drops a dynamic table too, though DROP VIEW does not drop a materialized view.
+		dropsDynamicTable := d.Kind == catalog.Table && o.Kind == catalog.DynamicTable
+		if err := o.CheckKind(d.Kind); err != nil && !dropsDynamicTable {
+			return catalog.Change{}, err
+		}
+		return catalog.Change{Drop: []catalog.Path{d.Path}}, s.authorize("OWNERSHIP", d.Path)
 	})
 	return status("DDL", message), err
 }

@@ -60,26 +60,42 @@ func schemata(objects []*catalog.Object) listing {
 	return l
 }
 
+// tableTypes has the TABLE_TYPE of each kind of object that the view TABLES lists.
+var tableTypes = map[catalog.Kind]string{
+	catalog.Table:            "BASE TABLE",
+	catalog.DynamicTable:     "BASE TABLE",
+	catalog.View:             "VIEW",
+	catalog.MaterializedView: "MATERIALIZED VIEW",
+}
+
 func (e *Engine) listTables(objects []*catalog.Object) (listing, error) {
-	l := listing{header: "TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, TABLE_OWNER, TABLE_TYPE, ROW_COUNT:fixed, CREATED:timestamp_ltz, COMMENT"}
+	l := listing{header: `TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, TABLE_OWNER, TABLE_TYPE, ROW_COUNT:fixed,
+		CREATED:timestamp_ltz, COMMENT, IS_DYNAMIC`}
 	for _, o := range objects {
-		switch o.Kind {
-		case catalog.View:
-			l.rows = append(l.rows, []any{o.Path[0], o.Path[1], o.Path[2], o.Owner, "VIEW", nil, o.Created, nil})
-		case catalog.Table:
+		tableType, listed := tableTypes[o.Kind]
+		if !listed {
+			continue
+		}
+		var rowCount any
+		if o.Kind == catalog.Table {
 			rows, err := e.rowCount(e.ctx, o)
 			if err != nil && !errors.Is(err, storage.ErrDropped) {
 				return l, err
 			}
-			l.rows = append(l.rows, []any{o.Path[0], o.Path[1], o.Path[2], o.Owner, "BASE TABLE", rows, o.Created, nil})
+			rowCount = rows
 		}
+		l.rows = append(l.rows, []any{
+			o.Path[0], o.Path[1], o.Path[2], o.Owner, tableType, rowCount,
+			o.Created, nil, either(o.Kind == catalog.DynamicTable, "YES", "NO"),
+		})
 	}
 	return l, nil
 }
 
 func columns(objects []*catalog.Object) listing {
 	l := listing{header: `TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, ORDINAL_POSITION:fixed, COLUMN_DEFAULT,
-		IS_NULLABLE, DATA_TYPE, CHARACTER_MAXIMUM_LENGTH:fixed, NUMERIC_PRECISION:fixed, NUMERIC_SCALE:fixed`}
+		IS_NULLABLE, DATA_TYPE, CHARACTER_MAXIMUM_LENGTH:fixed, NUMERIC_PRECISION:fixed, NUMERIC_SCALE:fixed,
+		COLLATION_NAME`}
 	for _, o := range objects {
 		for i, c := range o.Columns {
 			name, _, _ := strings.Cut(strings.Replace(c.Type.String(), "VARCHAR", "TEXT", 1), "(")
@@ -90,6 +106,7 @@ func columns(objects []*catalog.Object) listing {
 			l.rows = append(l.rows, []any{
 				o.Path[0], o.Path[1], o.Path[2], c.Name, i + 1, orNull(c.Default),
 				either(c.NotNull, "NO", "YES"), name, orNull(c.Type.Length), orNull(c.Type.Precision), scale,
+				orNull(c.Type.Collation),
 			})
 		}
 	}

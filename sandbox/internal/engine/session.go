@@ -20,11 +20,12 @@ const (
 
 // defaultParameters are the parameters that have an effect.
 var defaultParameters = map[string]string{
-	"AUTOCOMMIT":                   "true",
-	"LOCK_TIMEOUT":                 "43200",
-	"QUERY_TAG":                    "",
-	"STATEMENT_TIMEOUT_IN_SECONDS": "172800",
-	"TRANSACTION_ABORT_ON_ERROR":   "false",
+	"AUTOCOMMIT":                     "true",
+	"LOCK_TIMEOUT":                   "43200",
+	"QUERY_TAG":                      "",
+	"QUOTED_IDENTIFIERS_IGNORE_CASE": "false",
+	"STATEMENT_TIMEOUT_IN_SECONDS":   "172800",
+	"TRANSACTION_ABORT_ON_ERROR":     "false",
 }
 
 // Context says as whom, and where, a session's statements run. A field is "" if

@@ -28,7 +28,7 @@ func (l listing) columns() []catalog.Column {
 	var columns []catalog.Column
 	for field := range strings.SplitSeq(l.header, ",") {
 		name, kind, _ := strings.Cut(strings.TrimSpace(field), ":")
-		columns = append(columns, catalog.Column{Name: name, Type: sqltype.Of(cmp.Or(sqltype.Kind(kind), sqltype.Text))})
+		columns = append(columns, catalog.Column{Name: name, Type: sqltype.Of(cmp.Or(sqltype.Kind(kind), sqltype.Text)).AsColumn()})
 	}
 	return columns
 }
@@ -105,32 +105,75 @@ func (s *Session) visible(objects []*catalog.Object) []*catalog.Object {
 	})
 }
 
-func (s *Session) showObjects(ctx context.Context, st dialect.Show, matches func(string) bool) (listing, error) {
-	l := listing{header: "created_on:timestamp_ltz, name, kind, database_name, schema_name"}
-	if !st.Terse {
-		l.header += ", comment, owner, rows:fixed, is_dynamic"
+// objectHeader returns the columns with which a SHOW statement lists objects.
+func objectHeader(st dialect.Show) string {
+	switch {
+	case st.Terse:
+		return "created_on:timestamp_ltz, name, kind, database_name, schema_name"
+	case st.What == "VIEWS":
+		return "created_on:timestamp_ltz, name, database_name, schema_name, owner, comment, is_materialized"
+	case st.What == "OBJECTS" || st.What == "TABLES":
+		return `created_on:timestamp_ltz, name, database_name, schema_name, kind, comment, rows:fixed, owner,
+			is_hybrid, is_dynamic, is_iceberg`
+	default:
+		return "created_on:timestamp_ltz, name, kind, database_name, comment, owner"
 	}
+}
+
+// lists reports whether a SHOW statement lists objects of a kind.
+func lists(st dialect.Show, kind catalog.Kind) bool {
+	if st.What == "OBJECTS" {
+		return kind.Family() == catalog.Table || kind.Family() == catalog.View
+	}
+	return st.What == string(kind.Family())+"S"
+}
+
+func (s *Session) showObjects(ctx context.Context, st dialect.Show, matches func(string) bool) (listing, error) {
+	l := listing{header: objectHeader(st)}
 	if st.In.Depth() > 0 {
 		if _, err := s.find(st.In); err != nil {
 			return l, errNoContainer
 		}
 	}
 	objects := s.visible(slices.DeleteFunc(s.engine.catalog.Under(st.In), func(o *catalog.Object) bool {
-		wanted := st.What == string(o.Kind)+"S" || st.What == "OBJECTS" && o.Path.Depth() == 3
-		return !wanted || !matches(o.Path.Name())
+		return !lists(st, o.Kind) || !matches(o.Path.Name())
 	}))
-	for _, o := range objects[:min(len(objects), maxShown, cmp.Or(st.Limit, maxShown))] {
-		var rows any
+	limit := min(len(objects), maxShown, cmp.Or(st.Limit, maxShown))
+	columns := l.columns()
+	for _, o := range objects[:limit] {
+		values := objectValues(o)
 		if o.Kind == catalog.Table && !st.Terse {
-			var err error
-			if rows, err = s.engine.rowCount(ctx, o); err != nil {
+			rows, err := s.engine.rowCount(ctx, o)
+			if err != nil {
 				return l, err
 			}
+			values["rows"] = rows
 		}
-		parent := o.Path.Parent()
-		l.rows = append(l.rows, []any{o.Created, o.Path.Name(), o.Kind, orNull(parent[0]), orNull(parent[1]), "", o.Owner, rows, "N"})
+		row := make([]any, len(columns))
+		for i, c := range columns {
+			row[i] = values[c.Name]
+		}
+		l.rows = append(l.rows, row)
 	}
 	return l, nil
+}
+
+// objectValues returns what SHOW can say about an object, by the name of the column.
+func objectValues(o *catalog.Object) map[string]any {
+	parent := o.Path.Parent()
+	return map[string]any{
+		"created_on":      o.Created,
+		"name":            o.Path.Name(),
+		"kind":            o.Kind.Family(),
+		"database_name":   orNull(parent[0]),
+		"schema_name":     orNull(parent[1]),
+		"comment":         "",
+		"owner":           o.Owner,
+		"is_hybrid":       "N",
+		"is_dynamic":      either(o.Kind == catalog.DynamicTable, "Y", "N"),
+		"is_iceberg":      "N",
+		"is_materialized": o.Kind == catalog.MaterializedView,
+	}
 }
 
 // showTransactions lists the open transactions of the session's user, or the

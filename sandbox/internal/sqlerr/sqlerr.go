@@ -26,10 +26,12 @@ const (
 	NotGrouped        Code = 979
 	Syntax            Code = 1003
 	ArgumentType      Code = 1044
+	NotATable         Code = 1759
 	OtherKind         Code = 1998
 	Exists            Code = 2002
 	NotFound          Code = 2003
 	ColumnCount       Code = 2020
+	UnnamedColumn     Code = 2022
 	ColumnType        Code = 2023
 	DuplicateColumn   Code = 2025
 	Ambiguous         Code = 2028
@@ -39,6 +41,7 @@ const (
 	WrongKind         Code = 2203
 	Forbidden         Code = 3001
 	TypeChange        Code = 40050
+	CollationChange   Code = 40053
 	NoCurrentDatabase Code = 90105
 	NoCurrentSchema   Code = 90106
 	SubqueryRows      Code = 90150
@@ -69,7 +72,7 @@ func (c Code) State() string {
 		return "57P03"
 	case InvalidIdentifier, Syntax:
 		return "42000"
-	case NotGrouped, Ambiguous, StaleView, UnknownFunction, WrongKind:
+	case NotGrouped, Ambiguous, StaleView, UnknownFunction, WrongKind, NotATable, UnnamedColumn:
 		return "42601"
 	case ArgumentCount:
 		return "22023"

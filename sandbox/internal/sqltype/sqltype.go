@@ -2,6 +2,7 @@
 package sqltype
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -27,12 +28,18 @@ const (
 	Array        Kind = "array"
 )
 
-// The sizes that types have unless they are given others.
+// The largest sizes that types can have.
 const (
-	DefaultLength = 16777216
-	MaxPrecision  = 38
-	binaryLength  = 8388608
-	timeScale     = 9
+	MaxTextLength   = 134217728
+	MaxBinaryLength = 67108864
+	MaxPrecision    = 38
+	MaxTimeScale    = 9
+)
+
+// The lengths that columns have unless their definitions give others.
+const (
+	defaultTextLength   = 16777216
+	defaultBinaryLength = 8388608
 )
 
 // IsNumber reports whether k is NUMBER or FLOAT.
@@ -49,23 +56,24 @@ func (k Kind) IsJSON() bool { return k == Variant || k == Object || k == Array }
 
 // Type is a data type.
 type Type struct {
-	Kind      Kind `json:"kind"`
-	Length    int  `json:"length,omitempty"`
-	Precision int  `json:"precision,omitempty"`
-	Scale     int  `json:"scale,omitempty"`
+	Kind      Kind   `json:"kind"`
+	Length    int    `json:"length,omitempty"`    // of text, in characters, or of a binary, in bytes
+	Precision int    `json:"precision,omitempty"` // all the digits of a NUMBER
+	Scale     int    `json:"scale,omitempty"`     // the digits after the point of a NUMBER, a time or a timestamp
+	Collation string `json:"collation,omitempty"` // of text, such as "en-ci"
 }
 
-// Of returns the type of kind k with its default size.
+// Of returns the type of an expression of kind k whose size nothing limits.
 func Of(k Kind) Type {
 	switch {
 	case k == Fixed:
 		return Number(MaxPrecision, 0)
 	case k == Text:
-		return Varchar(DefaultLength)
+		return Varchar(MaxTextLength)
 	case k == Binary:
-		return Type{Kind: k, Length: binaryLength}
+		return Type{Kind: k, Length: MaxBinaryLength}
 	case k == Time || k.IsTimestamp():
-		return Type{Kind: k, Scale: timeScale}
+		return Type{Kind: k, Scale: MaxTimeScale}
 	default:
 		return Type{Kind: k}
 	}
@@ -79,6 +87,18 @@ func Number(precision, scale int) Type {
 // Varchar returns VARCHAR(length).
 func Varchar(length int) Type { return Type{Kind: Text, Length: length} }
 
+// AsColumn returns the type of a column that is made from an expression of type
+// t. Such a column is never longer than the default, though the expression may be.
+func (t Type) AsColumn() Type {
+	switch t.Kind {
+	case Text:
+		t.Length = min(t.Length, defaultTextLength)
+	case Binary:
+		t.Length = min(t.Length, defaultBinaryLength)
+	}
+	return t
+}
+
 // Digits returns how many digits a NUMBER has before its point.
 func (t Type) Digits() int { return t.Precision - t.Scale }
 
@@ -91,6 +111,8 @@ func (t Type) String() string {
 		return fmt.Sprintf("NUMBER(%d,%d)", t.Precision, t.Scale)
 	case k == Real:
 		return "FLOAT"
+	case k == Text && t.Collation != "":
+		return fmt.Sprintf("VARCHAR(%d) COLLATE '%s'", t.Length, t.Collation)
 	case k == Text:
 		return fmt.Sprintf("VARCHAR(%d)", t.Length)
 	case k == Binary:
@@ -142,11 +164,19 @@ func Common(a, b Type) (Type, bool) {
 		scale := max(a.Scale, b.Scale)
 		return Number(max(a.Digits(), b.Digits())+scale, scale), true
 	case a.Kind == b.Kind:
-		return Type{Kind: a.Kind, Length: max(a.Length, b.Length), Scale: max(a.Scale, b.Scale)}, true
+		return Type{
+			Kind:      a.Kind,
+			Length:    max(a.Length, b.Length),
+			Scale:     max(a.Scale, b.Scale),
+			Collation: cmp.Or(a.Collation, b.Collation),
+		}, true
 	case a.Kind == Fixed && b.Kind == Text:
 		return Number(MaxPrecision, max(a.Scale, 5)), true
 	case a.Kind == Fixed && b.Kind == Variant:
 		return Of(Real), true
+	case a.Kind == Text && b.Kind == Variant:
+		a.Length = MaxTextLength
+		return a, true
 	case b.Kind == Variant, b.Kind == Text && !a.Kind.IsJSON(),
 		a.Kind.HasDate() && b.Kind.HasDate(),
 		b.Kind.IsNumber() && (a.Kind == Real || a.Kind == Boolean):

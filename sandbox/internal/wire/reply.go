@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/trouve-sql/trouve/sandbox/internal/engine"
 	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
@@ -58,7 +59,7 @@ func success(q *engine.Query, c engine.Context) reply {
 		t := column.Type
 		columns[i] = object{
 			"name": column.Name, "type": t.Kind, "nullable": !column.NotNull,
-			"length": t.Length, "precision": t.Precision, "scale": t.Scale, "byteLength": min(4*t.Length, sqltype.DefaultLength),
+			"length": t.Length, "precision": t.Precision, "scale": t.Scale, "byteLength": byteLength(t),
 		}
 		if t.Kind.IsJSON() {
 			indent(rows, i)
@@ -69,6 +70,14 @@ func success(q *engine.Query, c engine.Context) reply {
 		"rowtype": columns, "rowset": rows, "total": len(rows), "returned": len(rows), "parameters": parameters,
 		"finalDatabaseName": c.Database, "finalSchemaName": c.Schema, "finalWarehouseName": c.Warehouse, "finalRoleName": c.Role,
 	}}
+}
+
+// byteLength returns the most bytes that a value of text or binary type t takes.
+func byteLength(t sqltype.Type) int {
+	if t.Kind == sqltype.Text {
+		return min(utf8.UTFMax*t.Length, sqltype.MaxTextLength)
+	}
+	return t.Length
 }
 
 // indent lays out the JSON in one column as Snowflake does. It replaces the rows
