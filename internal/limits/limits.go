@@ -9,6 +9,13 @@ const (
 	Trouves = 100_000
 	// MessageBytes is the size of the largest gRPC message, in either direction.
 	MessageBytes = 256 << 20
+	// ListLength is the most items in any one list or map of a request. It is above
+	// Trouves because a plan can have a few warnings for each of its steps.
+	ListLength = 250_000
+	// PreviewRows is the most rows in a preview.
+	PreviewRows = 1000
+	// PreviewBytes is the most that a preview reads from the warehouse for one query.
+	PreviewBytes = 16 << 20
 	// TrailerBytes is the size of the largest error that the client takes.
 	// Diagnostics travel in a trailer.
 	TrailerBytes = 16 << 20
