@@ -14,38 +14,44 @@ type defaults struct {
 	Role      string `json:"role"`
 }
 
-func (f *file) loadDefaults(text string) {
-	f.defaults = &defaults{}
-	for field := range f.Fields(userfile.Field{Key: "the defaults", Value: f.Parse(text, 1)}, []string{"warehouse", "role"}) {
+func readDefaults(reader *userfile.Reader, text string) *defaults {
+	d := &defaults{}
+	root := userfile.Field{Key: "the defaults", Value: reader.Parse(text, 1)}
+	for field := range reader.Fields(root, []string{"warehouse", "role"}) {
 		if field.Key == "warehouse" {
-			f.defaults.Warehouse = f.Text(field)
+			d.Warehouse = reader.Text(field)
 		} else {
-			f.defaults.Role = f.Text(field)
+			d.Role = reader.Text(field)
 		}
 	}
+	return d
 }
 
 // applyDefaults gives each Trouve the warehouse and role of its schema, else of
 // its database. A blank counts as unset.
-func applyDefaults(files []*file) {
-	byFolder := map[string]*file{}
-	for _, f := range files {
-		if f.defaults == nil {
+func applyDefaults(results []*result) {
+	byFolder := map[string]*result{}
+	for _, r := range results {
+		if r.defaults == nil {
 			continue
 		}
-		if other := byFolder[path.Dir(f.File)]; other != nil {
-			f.Report(0, 0, "this folder's defaults are also in "+other.File, "keep one of the two files")
+		dir := path.Dir(r.file.name)
+		if other := byFolder[dir]; other != nil {
+			r.reader.Report(0, 0, "this folder's defaults are also in "+other.file.name, "keep one of the two files")
 		}
-		byFolder[path.Dir(f.File)] = f
+		byFolder[dir] = r
 	}
 	if len(byFolder) == 0 {
 		return
 	}
-	for _, f := range files {
-		for dir := path.Dir(f.File); f.trouve != nil && dir != "."; dir = path.Dir(dir) {
+	for _, r := range results {
+		if r.trouve == nil {
+			continue
+		}
+		for dir := path.Dir(r.file.name); dir != "."; dir = path.Dir(dir) {
 			if config := byFolder[dir]; config != nil {
-				f.trouve.Warehouse = cmp.Or(f.trouve.GetWarehouse(), strings.TrimSpace(config.defaults.Warehouse))
-				f.trouve.Role = cmp.Or(f.trouve.GetRole(), strings.TrimSpace(config.defaults.Role))
+				r.trouve.Warehouse = cmp.Or(r.trouve.GetWarehouse(), strings.TrimSpace(config.defaults.Warehouse))
+				r.trouve.Role = cmp.Or(r.trouve.GetRole(), strings.TrimSpace(config.defaults.Role))
 			}
 		}
 	}

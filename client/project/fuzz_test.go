@@ -10,7 +10,7 @@ import (
 	"github.com/trouve-sql/trouve/internal/config/userfile"
 )
 
-// FuzzFrontMatter checks that any file yields either mistakes on its own lines,
+// FuzzFrontMatter checks that any file yields either errors on its own lines,
 // or a query that stands at the line and column that its origin claims.
 func FuzzFrontMatter(f *testing.F) {
 	for _, seed := range []string{
@@ -23,25 +23,26 @@ func FuzzFrontMatter(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		file := &file{Reader: userfile.Reader{File: "a/s/t.sql"}}
-		text, ok := file.Decode(data)
+		reader := &userfile.Reader{File: "a/s/t.sql"}
+		text, ok := reader.Decode(data)
 		if !ok {
 			return
 		}
-		file.loadSQL(text)
+		trouve := newTrouve(reader)
+		readSQLFile(reader, trouve, text)
 		lines := strings.Split(text, "\n")
-		for _, mistake := range file.Mistakes {
-			if _, err := proto.Marshal(mistake); err != nil || mistake.GetLine() < 1 || int(mistake.GetLine()) > len(lines) {
-				t.Fatalf("in a file of %d lines: %v (%v)", len(lines), mistake, err)
+		for _, diagnostic := range reader.Mistakes {
+			if _, err := proto.Marshal(diagnostic); err != nil || diagnostic.GetLine() < 1 || int(diagnostic.GetLine()) > len(lines) {
+				t.Fatalf("in a file of %d lines: %v (%v)", len(lines), diagnostic, err)
 			}
 		}
-		if _, err := proto.Marshal(file.trouve); err != nil {
+		if _, err := proto.Marshal(trouve); err != nil {
 			t.Fatal(err)
 		}
-		if file.trouve.GetSql() == "" {
+		if trouve.GetSql() == "" {
 			return
 		}
-		tail, query := strings.Join(lines[file.trouve.GetOrigin().GetSqlLine()-1:], "\n"), file.trouve.GetSql()
+		tail, query := strings.Join(lines[trouve.GetOrigin().GetSqlLine()-1:], "\n"), trouve.GetSql()
 		if !strings.HasSuffix(tail, strings.TrimLeft(query, " ")) || utf8.RuneCountInString(tail) != utf8.RuneCountInString(query) {
 			t.Fatalf("the query is %q, but from its line on the file has %q", query, tail)
 		}

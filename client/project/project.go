@@ -14,19 +14,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/trouve-sql/trouve/internal/config/userfile"
 	"github.com/trouve-sql/trouve/internal/parallel"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
-)
-
-// The codes of diagnostics.
-const (
-	codeProject = "INVALID_PROJECT"
-	codeFile    = "INVALID_FILE"
-	codePython  = "PYTHON_UNAVAILABLE"
-	codeIgnored = "FILE_IGNORED"
-	codeDepth   = "FILE_TOO_DEEP"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // Options adjusts [Load]. The zero value is ready to use.
@@ -51,96 +42,46 @@ type Project struct {
 // Load reads the project in dir. If it has Python files, Load runs them, so load
 // only projects that you trust.
 //
-// Mistakes come all together, in a gRPC status like the planner's: it has the
+// Errors come all together, in a gRPC status like the planner's: it has the
 // code INVALID_ARGUMENT and a [trouvev1.Diagnostics] detail.
 func Load(ctx context.Context, dir string, o Options) (*Project, error) {
 	root, files, err := discover(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := parallel.For(ctx, len(files), func(i int) { files[i].load() }); err != nil {
+	results := make([]*result, len(files))
+	if err := parallel.For(ctx, len(files), func(i int) { results[i] = loadFile(files[i]) }); err != nil {
 		return nil, err
 	}
-	if err := loadPython(ctx, root, files, o); err != nil {
+	if err := loadPython(ctx, root, results, o); err != nil {
 		return nil, err
 	}
-	applyDefaults(files)
-	return collect(dir, files)
+	applyDefaults(results)
+	return collect(dir, results)
 }
 
-// role is what a file is to its project.
-type role int
-
-const (
-	roleStray    role = iota // nothing, though it may look like a Trouve
-	roleTrouve               // the definition of a Trouve
-	roleDefaults             // the warehouse and role of a folder
-)
-
-// file is a file that discovery found, and what came of loading it. One
-// goroutine has it at a time.
-type file struct {
-	userfile.Reader        // its File is relative to the project, with slashes
-	path            string // for the operating system
-	format          format
-	role            role
-	stray           *reason // why it is not loaded, for roleStray
-
-	// For Python files.
-	script       bool // it is to be run
-	companion    bool // a .sql file lies beside it
-	literalLines int  // the line ends in the string that holds its query
-
-	trouve   *trouvev1.Trouve
-	defaults *defaults
-	warnings []*trouvev1.Diagnostic
-}
-
-func (f *file) warn(code string, why reason) {
-	f.warnings = append(f.warnings, &trouvev1.Diagnostic{Code: code, File: f.File, Message: why.message, Fix: why.fix})
-}
-
-// load reads a file and, unless it is Python, all that it defines.
-func (f *file) load() {
-	switch {
-	case f.role == roleStray:
-		f.checkStray()
-		return
-	case f.format == formatPython:
-		f.prepareScript()
-		return
-	}
-	switch text, ok := f.Read(f.path); {
-	case !ok:
-	case f.role == roleDefaults:
-		f.loadDefaults(text)
-	case f.format == formatYAML:
-		f.loadYAML(text)
-	default:
-		f.loadSQL(text)
-	}
-}
-
-// collect gathers what the files yielded.
-func collect(dir string, files []*file) (*Project, error) {
-	p := &Project{Trouves: make([]*trouvev1.Trouve, 0, len(files))}
-	var mistakes []*trouvev1.Diagnostic
-	for _, f := range files {
-		mistakes, p.Warnings = append(mistakes, f.Mistakes...), append(p.Warnings, f.warnings...)
-		if f.trouve != nil {
-			p.Trouves = append(p.Trouves, f.trouve)
+// collect joins the results of all files into a project, or into one error.
+func collect(dir string, results []*result) (*Project, error) {
+	p := &Project{Trouves: make([]*trouvev1.Trouve, 0, len(results))}
+	var errs []*trouvev1.Diagnostic
+	for _, r := range results {
+		errs = append(errs, r.reader.Mistakes...)
+		p.Warnings = append(p.Warnings, r.warnings...)
+		if r.trouve != nil {
+			p.Trouves = append(p.Trouves, r.trouve)
 		}
 	}
-	if len(mistakes) > 0 {
-		slices.SortStableFunc(mistakes, func(a, b *trouvev1.Diagnostic) int {
+	if len(errs) > 0 {
+		slices.SortStableFunc(errs, func(a, b *trouvev1.Diagnostic) int {
 			return cmp.Or(cmp.Compare(a.GetFile(), b.GetFile()), cmp.Compare(a.GetLine(), b.GetLine()))
 		})
-		// Each file that imports a broken one fails with the same mistake.
-		return nil, rpcerr.Invalid(slices.CompactFunc(mistakes, func(a, b *trouvev1.Diagnostic) bool { return proto.Equal(a, b) })...)
+		// Every file that imports a broken one repeats that file's error.
+		errs = slices.CompactFunc(errs, func(a, b *trouvev1.Diagnostic) bool { return proto.Equal(a, b) })
+		return nil, rpcerr.Invalid(errs...)
 	}
 	if len(p.Trouves) == 0 {
 		empty := &trouvev1.Diagnostic{
-			Code: codeProject, Message: "there are no Trouves in " + dir,
+			Code: reason.InvalidProject, Message: "there are no Trouves in " + dir,
 			Fix: "point --project at the folder that holds <database>/<schema>/<table>.sql, or run trouve init",
 		}
 		return nil, rpcerr.Invalid(slices.Insert(p.Warnings, 0, empty)...)

@@ -2,35 +2,17 @@ package project
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"runtime"
-	"time"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/trouve-sql/trouve/internal/config/userfile"
 	"github.com/trouve-sql/trouve/internal/parallel"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
-)
-
-// pythonSource holds the clair module and the program that runs projects against it.
-//
-//go:embed python/*.py python/*/*.py python/*/*/*.py
-var pythonSource embed.FS
-
-const (
-	exitTooOld   = 39 // of python/__main__.py
-	choosePython = "install Python 3.9 or later, or set TROUVE_PYTHON to its path"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // pythonRequest is what python/trouve_loader reads.
@@ -47,25 +29,26 @@ type pythonFile struct {
 	Spec json.RawMessage `json:"spec,omitempty"` // of a SQL or YAML file, for Python to import
 }
 
-// loadPython runs the Python files that need it, all in one subprocess. Its
-// error is for failures that are not the project's.
-func loadPython(ctx context.Context, root string, files []*file, o Options) error {
-	var scripts []*file
-	for _, f := range files {
-		if f.script {
-			scripts = append(scripts, f)
+// loadPython runs the Python files that need it, all in one subprocess, and completes
+// their results. It returns an error only for a failure that is not the project's.
+func loadPython(ctx context.Context, root string, results []*result, o Options) error {
+	var scripts []*result
+	for _, r := range results {
+		if r.script != nil {
+			scripts = append(scripts, r)
 		}
 	}
 	if len(scripts) == 0 {
 		return nil
 	}
-	request, err := newPythonRequest(root, files, o)
+	request, err := newPythonRequest(root, results, o)
 	if err != nil {
 		return fmt.Errorf("describe the project to Python: %w", err)
 	}
 	reply, err := runPython(ctx, request, o.Stderr)
 	if failure, ok := errors.AsType[*pythonError](err); ok {
-		scripts[0].Mistakes = append(scripts[0].Mistakes, &trouvev1.Diagnostic{Code: codePython, Message: failure.message, Fix: failure.fix})
+		unavailable := &trouvev1.Diagnostic{Code: reason.PythonUnavailable, Message: failure.message, Fix: failure.fix}
+		scripts[0].reader.Mistakes = append(scripts[0].reader.Mistakes, unavailable)
 		return nil
 	} else if err != nil {
 		return err
@@ -75,120 +58,92 @@ func loadPython(ctx context.Context, root string, files []*file, o Options) erro
 	if len(lines) != len(scripts) {
 		return fmt.Errorf("read Python's reply: it covers %d of %d files", len(lines), len(scripts))
 	}
-	err = parallel.For(ctx, len(scripts), func(i int) { scripts[i].readFindings(lines[i]) })
+	err = parallel.For(ctx, len(scripts), func(i int) { readReplyLine(scripts[i], lines[i]) })
 	warnOfDeepScripts(scripts)
 	return err
 }
 
-func newPythonRequest(root string, files []*file, o Options) ([]byte, error) {
-	request, marshal := pythonRequest{Root: root, Cache: o.CacheDir}, protojson.MarshalOptions{UseProtoNames: true}.Marshal
-	var err error
+func newPythonRequest(root string, results []*result, o Options) ([]byte, error) {
+	marshal := protojson.MarshalOptions{UseProtoNames: true}.Marshal
+	request := pythonRequest{Root: root, Cache: o.CacheDir}
 	if o.Environment != nil {
-		request.Environment, err = marshal(o.Environment)
+		environment, err := marshal(o.Environment)
+		if err != nil {
+			return nil, err
+		}
+		request.Environment = environment
 	}
-	for _, f := range files {
-		if err != nil || !f.script && f.trouve == nil {
+	for _, r := range results {
+		entry := pythonFile{Path: r.reader.File, Name: r.trouve.GetName()}
+		if r.script != nil {
+			request.Files = append(request.Files, entry)
 			continue
 		}
-		entry := pythonFile{Path: f.File, Name: f.trouve.GetName()}
-		if !f.script {
-			spec := f.trouve
-			if len(f.Mistakes) > 0 { // which are reported already: let its importers load
-				spec = &trouvev1.Trouve{Type: trouvev1.TrouveType_TROUVE_TYPE_SOURCE}
-			}
-			entry.Spec, err = marshal(spec)
+		if r.trouve == nil {
+			continue
 		}
+		spec := r.trouve
+		if len(r.reader.Mistakes) > 0 {
+			// The errors are reported already. An empty source lets the file's importers load.
+			spec = &trouvev1.Trouve{Type: trouvev1.TrouveType_TROUVE_TYPE_SOURCE}
+		}
+		encoded, err := marshal(spec)
+		if err != nil {
+			return nil, err
+		}
+		entry.Spec = encoded
 		request.Files = append(request.Files, entry)
-	}
-	if err != nil {
-		return nil, err
 	}
 	return json.Marshal(request)
 }
 
-// pythonError says that Python is missing, is too old or died.
-type pythonError reason
-
-func (e *pythonError) Error() string { return e.message }
-
-// runPython returns the reply to a request. Both travel as files, so nothing
-// that a project prints or reads can disturb them.
-func runPython(ctx context.Context, request []byte, output io.Writer) (reply []byte, err error) {
-	dir, err := os.MkdirTemp("", "trouve-python-")
-	if err != nil {
-		return nil, fmt.Errorf("unpack the clair module: %w", err)
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	requestPath, replyPath := filepath.Join(dir, "request"), filepath.Join(dir, "reply")
-	if err := cmp.Or(os.CopyFS(dir, pythonSource), os.WriteFile(requestPath, request, 0o600)); err != nil {
-		return nil, fmt.Errorf("unpack the clair module: %w", err)
-	}
-
-	python := findPython()
-	cmd := exec.CommandContext(ctx, python, "-B", "-u", filepath.Join(dir, "python"), requestPath, replyPath)
-	cmd.Env = append(os.Environ(), "PYTHONIOENCODING=utf-8:backslashreplace")
-	cmd.Stdout, cmd.Stderr = output, output
-	cmd.WaitDelay = time.Second // for a process that a file started and left running
-	runErr := cmd.Run()
-	reply, err = os.ReadFile(replyPath)
-
-	switch state := cmd.ProcessState; {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case state == nil:
-		return nil, &pythonError{fmt.Sprintf("the project has Python files, and %s cannot be started: %s", python, startFailure(runErr)), choosePython}
-	case state.ExitCode() == exitTooOld:
-		return nil, &pythonError{fmt.Sprintf("the project has Python files, and %s is older than 3.9", python), choosePython}
-	case !state.Success() || errors.Is(err, fs.ErrNotExist):
-		return nil, &pythonError{fmt.Sprintf("%s ended before it had loaded the project (%s)", python, state), "see what it printed, and check that it is Python 3.9 or later"}
-	}
-	return reply, err
-}
-
-func startFailure(err error) string {
-	if errors.Is(err, exec.ErrNotFound) {
-		return "it is not on the PATH"
-	}
-	return userfile.Cause(err)
-}
-
-// findPython returns $TROUVE_PYTHON, else the active virtual environment's
-// Python, else the usual name of the command.
-func findPython() string {
-	command, inVenv := "python3", filepath.Join("bin", "python")
-	if runtime.GOOS == "windows" {
-		command, inVenv = "python", filepath.Join("Scripts", "python.exe")
-	}
-	if venv := os.Getenv("VIRTUAL_ENV"); venv != "" {
-		command = filepath.Join(venv, inVenv)
-	}
-	return cmp.Or(os.Getenv("TROUVE_PYTHON"), command)
-}
-
-// readFindings takes in a file's line of the reply: kinds and their JSON values,
-// each followed by a tab.
-func (f *file) readFindings(line []byte) {
-	defined := false
+// readReplyLine takes in what Python says of one file. The line holds items, each of
+// which is a kind, a tab, a JSON value and another tab.
+func readReplyLine(r *result, line []byte) {
+	hasTrouve := false
 	for parts := bytes.Split(line, []byte("\t")); len(parts) >= 2; parts = parts[2:] {
-		var err error
-		switch value, diagnostic := parts[1], new(trouvev1.Diagnostic); string(parts[0]) {
-		case "trouve":
-			name, origin := f.trouve.GetName(), f.trouve.GetOrigin()
-			err = protojson.Unmarshal(value, f.trouve)
-			f.trouve.Name, f.trouve.Origin, defined = name, origin, true
-			f.checkSQLLine()
-		case "defaults":
-			err = json.Unmarshal(value, &f.defaults)
-		case "warning":
-			err, f.warnings = protojson.Unmarshal(value, diagnostic), append(f.warnings, diagnostic)
-		default:
-			err, f.Mistakes = protojson.Unmarshal(value, diagnostic), append(f.Mistakes, diagnostic)
+		kind, value := string(parts[0]), parts[1]
+		if kind == "trouve" {
+			hasTrouve = true
 		}
-		if err != nil {
-			f.Report(0, 0, "the file holds a value that Trouve cannot take: "+err.Error(), "")
+		if err := readReplyItem(r, kind, value); err != nil {
+			r.reader.Report(0, 0, "the file holds a value that Trouve cannot take: "+err.Error(), "")
 		}
 	}
-	if !defined {
-		f.dropScript()
+	if !hasTrouve {
+		noteNoTrouve(r)
 	}
+}
+
+func readReplyItem(r *result, kind string, value []byte) error {
+	switch kind {
+	case "trouve":
+		return readPythonTrouve(r, value)
+	case "defaults":
+		return json.Unmarshal(value, &r.defaults)
+	}
+	diagnostic := &trouvev1.Diagnostic{}
+	if err := protojson.Unmarshal(value, diagnostic); err != nil {
+		return err
+	}
+	if kind == "warning" {
+		r.warnings = append(r.warnings, diagnostic)
+	} else {
+		r.reader.Mistakes = append(r.reader.Mistakes, diagnostic)
+	}
+	return nil
+}
+
+func readPythonTrouve(r *result, value []byte) error {
+	t := &trouvev1.Trouve{}
+	if err := protojson.Unmarshal(value, t); err != nil {
+		return err
+	}
+	t.Name, t.Origin = r.trouve.GetName(), r.trouve.GetOrigin()
+	if strings.Count(t.GetSql(), "\n") != r.script.queryLineEnds {
+		// The query's lines are not the file's, as when a helper's lines are formatted into it.
+		t.Origin.SqlLine = 0
+	}
+	r.trouve = t
+	return nil
 }

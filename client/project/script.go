@@ -6,101 +6,123 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trouve-sql/trouve/internal/config/userfile"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
-var (
-	orphanedQuery = reason{
-		"the .sql file of this name belongs to this file, which defines no Trouve, so neither is loaded",
-		"set the variable trouve here, or rename one of the two",
-	}
-	// scriptFields maps keywords to the paths of their fields.
-	scriptFields = map[string]string{
-		"type": "type", "columns": "columns", "tests": "tests", "depends_on": "depends_on", "run_config": "run_config",
-		"primary_key_columns": "run_config.primary_key_columns", "join_sql": "run_config.join_sql",
-		"upsert_config": "run_config.upsert_config", "update_key": "run_config.update_key",
-	}
-	tripleQuote = regexp.MustCompile(`^\s*[fFrR]{0,2}("""|''')`)
-)
+// A script is a Python file that is to be run.
+type script struct {
+	// queryLineEnds counts the line ends in the string literal that holds its query.
+	queryLineEnds int
+}
+
+var orphanedQuery = explanation{
+	"the .sql file of this name belongs to this file, which defines no Trouve, so neither is loaded",
+	"set the variable trouve here, or rename one of the two",
+}
 
 // prepareScript decides whether Python is to run a file. One that cannot define
-// a Trouve runs only if another imports it, so a stray script does no harm.
-func (f *file) prepareScript() {
-	// Python has the last word on a file that cannot be read here: it may
-	// declare a legacy encoding.
-	text, readable := new(userfile.Reader).Read(f.path)
-	switch {
-	case f.role == roleDefaults:
-		f.script = true
-		return
-	case f.depth() > schemaDepth:
-		f.script = pythonTrouve.MatchString(text)
-	default:
-		f.script = !readable || slices.ContainsFunc([]string{"trouve", "Trouve", "clair", "import *"}, func(word string) bool {
-			return strings.Contains(text, word)
-		})
-	}
-	if !f.script {
-		f.dropScript()
+// a Trouve runs only if another imports it, so an unrelated script does no harm.
+func prepareScript(r *result) {
+	if r.file.role == roleDefaults {
+		r.script = &script{}
 		return
 	}
-	f.trouve = f.newTrouve()
-	f.markScript(text)
-}
-
-// dropScript records that a Python file defines no Trouve.
-func (f *file) dropScript() {
-	if f.companion && len(f.Mistakes)+len(f.warnings) == 0 {
-		f.warn(codeIgnored, orphanedQuery)
+	text, readable := r.file.peek()
+	if !mayDefineTrouve(r.file, text, readable) {
+		noteNoTrouve(r)
+		return
 	}
-	f.trouve = nil
+	r.trouve = newTrouve(&r.reader)
+	r.script = scanScript(text, r.trouve.GetOrigin())
 }
 
-// markScript finds the lines of the fields in the usual layout of a file: an
-// assignment to trouve, then a keyword on each line.
-func (f *file) markScript(text string) {
-	origin, number, inside := f.trouve.GetOrigin(), 0, false
-	for rest := text; rest != ""; {
-		line, below, _ := strings.Cut(rest, "\n")
+func mayDefineTrouve(f *file, text string, readable bool) bool {
+	if f.depth() > schemaDepth {
+		return pythonTrouve.MatchString(text)
+	}
+	if !readable {
+		return true // Python may be able to read it, if it declares a legacy encoding.
+	}
+	return slices.ContainsFunc([]string{"trouve", "Trouve", "clair", "import *"}, func(word string) bool {
+		return strings.Contains(text, word)
+	})
+}
+
+// noteNoTrouve records that a Python file defines no Trouve.
+func noteNoTrouve(r *result) {
+	r.trouve = nil
+	if r.file.hasQueryFile && len(r.reader.Mistakes)+len(r.warnings) == 0 {
+		r.warn(reason.FileIgnored, orphanedQuery)
+	}
+}
+
+var (
+	tripleQuote  = regexp.MustCompile(`^\s*[fFrR]{0,2}("""|''')`)
+	keywordPaths = newKeywordPaths()
+)
+
+// newKeywordPaths maps the keywords of Python's Trouve and RunConfig to the paths
+// of their fields. It leaves out two that columns and tests have too.
+func newKeywordPaths() map[string]string {
+	paths := map[string]string{}
+	for _, key := range keysOf(&trouvev1.Trouve{}, "name", "docs") {
+		paths[key] = key
+	}
+	for _, key := range runConfigKeys {
+		paths[key] = "run_config." + key
+	}
+	return paths
+}
+
+// scanScript records the lines of the fields in origin. It expects the usual layout
+// of a file: an assignment to trouve, and then a keyword on each line.
+func scanScript(text string, origin *trouvev1.Origin) *script {
+	s := &script{}
+	number, end, inTrouve := 0, 0, false
+	for line := range strings.Lines(text) {
 		number++
-		if equals := strings.IndexByte(line, '='); equals > 0 {
-			keyword := strings.TrimSpace(line[:equals])
-			switch path, isField := scriptFields[keyword]; {
-			case keyword == "trouve":
-				origin.Line, inside = int32(number), true
-			case !inside:
-			case isField && origin.GetFieldLines()[path] == 0:
-				f.mark(path, number)
-			case keyword == "sql" && origin.GetFieldLines()["sql"] == 0:
-				f.mark("sql", number)
-				if open := tripleQuote.FindStringSubmatch(line[equals+1:]); open != nil {
-					literal, _, _ := strings.Cut(rest[equals+1+len(open[0]):], open[1])
-					origin.SqlLine, f.literalLines = int32(number), strings.Count(literal, "\n")
-				}
-			}
+		end += len(line)
+		keyword, value, isAssignment := strings.Cut(line, "=")
+		if !isAssignment {
+			continue
 		}
-		rest = below
+		keyword = strings.TrimSpace(keyword)
+		if keyword == "trouve" {
+			origin.Line, inTrouve = int32(number), true
+			continue
+		}
+		path, isField := keywordPaths[keyword]
+		if !inTrouve || !isField || origin.GetFieldLines()[path] != 0 {
+			continue
+		}
+		recordLine(origin, path, number)
+		if opener := tripleQuote.FindStringSubmatch(value); opener != nil && keyword == "sql" {
+			start := end - len(value) + len(opener[0])
+			literal, _, _ := strings.Cut(text[start:], opener[1])
+			origin.SqlLine = int32(number)
+			s.queryLineEnds = strings.Count(literal, "\n")
+		}
 	}
-}
-
-// checkSQLLine forgets where the query starts if its lines are not the file's,
-// as when a helper's lines are formatted into it.
-func (f *file) checkSQLLine() {
-	if strings.Count(f.trouve.GetSql(), "\n") != f.literalLines {
-		f.trouve.Origin.SqlLine = 0
-	}
+	return s
 }
 
 // warnOfDeepScripts gives one warning for the Python Trouves that lie too deep.
 // They load all the same, under the names that clair gives them.
-func warnOfDeepScripts(scripts []*file) {
-	deep := slices.DeleteFunc(slices.Clone(scripts), func(f *file) bool { return f.trouve == nil || f.depth() == schemaDepth })
+func warnOfDeepScripts(scripts []*result) {
+	var deep []*result
+	for _, r := range scripts {
+		if r.trouve != nil && r.file.depth() > schemaDepth {
+			deep = append(deep, r)
+		}
+	}
 	if len(deep) == 0 {
 		return
 	}
-	message := fmt.Sprintf("this file is more than two folders deep, and is named %s after the last two", deep[0].trouve.GetName())
+	first := deep[0]
+	message := "this file is more than two folders deep, and is named " + first.trouve.GetName() + " after the last two"
 	if len(deep) > 1 {
 		message += fmt.Sprintf(" (likewise %d more)", len(deep)-1)
 	}
-	deep[0].warn(codeDepth, reason{message, "move it to <database>/<schema>/, or " + hideIt})
+	first.warn(reason.FileTooDeep, explanation{message, "move it to <database>/<schema>/, or " + hideIt})
 }

@@ -7,53 +7,53 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/trouve-sql/trouve/internal/config/userfile"
 	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-// loadSQL reads a query and the front matter above it.
-func (f *file) loadSQL(text string) {
-	t := f.newTrouve()
-	f.trouve, t.Sql, t.Origin.SqlLine = t, text, 1
+// readSQLFile fills in t from a query and the front matter above it.
+func readSQLFile(reader *userfile.Reader, t *trouvev1.Trouve, text string) {
+	t.Sql, t.Origin.SqlLine = text, 1
 	start := findFrontMatter(text)
 	if start < 0 {
-		f.refuseBareFrontMatter(text)
+		refuseBareFrontMatter(reader, text)
 		return
 	}
 	line := 1 + strings.Count(text[:start], "\n")
 	if hasCode(text[:start]) {
-		f.Report(line, 0, "front matter comes after the start of the query", "move it to the top of the file")
+		reader.Report(line, 0, "front matter comes after the start of the query", "move it to the top of the file")
 		return
 	}
 	matter, end, closed := cutFrontMatter(text, start)
 	if !closed {
-		f.Report(line, 0, "the front matter is never closed", "end it with a line that holds ---*/")
+		reader.Report(line, 0, "the front matter is never closed", "end it with a line that holds ---*/")
 		return
 	}
 	t.Sql, t.Origin.SqlLine = queryAt(text, end)
-	f.decodeSpec(f.Parse(matter, line), frontMatterKeys)
+	decodeSpec(reader, t, reader.Parse(matter, line), frontMatterKeys)
 
 	if t.GetType() == trouvev1.TrouveType_TROUVE_TYPE_SOURCE && !hasCode(t.GetSql()) {
 		t.Sql, t.Origin.SqlLine = "", 0
 	}
 	if second := findFrontMatter(t.GetSql()); second >= 0 {
 		line := int(t.GetOrigin().GetSqlLine()) + strings.Count(t.GetSql()[:second], "\n")
-		f.Report(line, 0, "the file has front matter twice", "merge the two")
+		reader.Report(line, 0, "the file has front matter twice", "merge the two")
 	}
 }
 
 // refuseBareFrontMatter catches YAML between lines of dashes, as Markdown has it.
-func (f *file) refuseBareFrontMatter(text string) {
+func refuseBareFrontMatter(reader *userfile.Reader, text string) {
 	top := strings.TrimLeftFunc(text, unicode.IsSpace)
 	if rest, dashed := strings.CutPrefix(top, "---\n"); dashed && startsWithKey(rest) {
 		line := 1 + strings.Count(text[:len(text)-len(top)], "\n")
-		f.Report(line, 0, "front matter must be inside a comment", "open it with /*--- and close it with ---*/")
+		reader.Report(line, 0, "front matter must be inside a comment", "open it with /*--- and close it with ---*/")
 	}
 }
 
 // findFrontMatter returns the offset of the comment that is front matter, or -1.
-// Front matter that passed for a comment would quietly turn an incremental table
-// into one that is rebuilt, so this accepts loose spellings, anywhere.
+// It accepts loose spellings, anywhere in the file. If front matter were taken for
+// an ordinary comment, an incremental table would quietly be rebuilt.
 func findFrontMatter(text string) int {
 	if opensFrontMatter(text, true) {
 		return 0

@@ -1,0 +1,78 @@
+package project
+
+import (
+	"path"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/config/userfile"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
+)
+
+// A result is what came of loading one file.
+type result struct {
+	file     *file
+	reader   userfile.Reader // gathers the file's errors
+	warnings []*trouvev1.Diagnostic
+
+	trouve   *trouvev1.Trouve // nil if the file defines none
+	defaults *defaults        // nil if the file defines none
+	script   *script          // nil unless Python is to run the file
+}
+
+// An explanation is the text of a diagnostic.
+type explanation struct{ message, fix string }
+
+// loadFile reads a file and all that it defines. A Python file is only prepared,
+// since [loadPython] runs all of those together.
+func loadFile(f *file) *result {
+	r := &result{file: f, reader: userfile.Reader{File: f.name, Code: reason.InvalidFile}}
+	if f.role == roleIgnored {
+		if deservesWarning(f) {
+			r.warn(reason.FileIgnored, *f.whyIgnored)
+		}
+		return r
+	}
+	if f.format == formatPython {
+		prepareScript(r)
+		return r
+	}
+
+	text, ok := r.reader.Read(f.path)
+	if !ok {
+		return r
+	}
+	switch {
+	case f.role == roleDefaults:
+		r.defaults = readDefaults(&r.reader, text)
+	case f.format == formatYAML:
+		readYAMLFile(r, text)
+	default:
+		r.trouve = newTrouve(&r.reader)
+		readSQLFile(&r.reader, r.trouve, text)
+	}
+	return r
+}
+
+func (r *result) warn(code string, why explanation) {
+	warning := &trouvev1.Diagnostic{Code: code, File: r.reader.File, Message: why.message, Fix: why.fix}
+	r.warnings = append(r.warnings, warning)
+}
+
+// newTrouve returns an empty Trouve, named by the last three parts of the path
+// of the reader's file.
+func newTrouve(reader *userfile.Reader) *trouvev1.Trouve {
+	parts := strings.Split(strings.TrimSuffix(reader.File, path.Ext(reader.File)), "/")
+	var idents [3]sqlname.Ident
+	for i, part := range parts[len(parts)-len(idents):] {
+		ident, err := sqlname.ParseIdent(part)
+		if err != nil {
+			reader.File = strings.ToValidUTF8(reader.File, "?")
+			reader.Report(0, 0, "the path does not make a name: "+err.Error(), "rename the file or folder")
+		}
+		idents[i] = ident
+	}
+	name := sqlname.Name{Database: idents[0], Schema: idents[1], Table: idents[2]}
+	return &trouvev1.Trouve{Name: name.String(), Origin: &trouvev1.Origin{File: reader.File, Line: 1}}
+}

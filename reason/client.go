@@ -1,0 +1,29 @@
+package reason
+
+// The errors in a project's files.
+const (
+	// InvalidFile says that a file cannot be read, or that its YAML or front matter
+	// has a key or value that is not allowed.
+	InvalidFile = "INVALID_FILE"
+	// InvalidProject says that the project's folder cannot be read, or has no Trouves.
+	InvalidProject = "INVALID_PROJECT"
+	// PythonError says that one of the project's Python files raised an exception,
+	// or defines something that is not allowed.
+	PythonError = "PYTHON_ERROR"
+	// PythonUnavailable says that the project has Python files, and that Python is
+	// missing, is older than 3.9, or ended before it had loaded them.
+	PythonUnavailable = "PYTHON_UNAVAILABLE"
+)
+
+// The warnings about a project's files.
+const (
+	// FileIgnored says that a file looks like a Trouve, or like a folder's defaults,
+	// but is not loaded.
+	FileIgnored = "FILE_IGNORED"
+	// FileTooDeep says that a Python Trouve lies more than two folders deep, and is
+	// named after the last two.
+	FileTooDeep = "FILE_TOO_DEEP"
+	// RunModeUnused says that a Python Trouve's SQL depends on `clair.run_mode`,
+	// though the Trouve is not incremental.
+	RunModeUnused = "RUN_MODE_UNUSED"
+)
