@@ -58,20 +58,20 @@ func (c client) plan(t *testing.T, req *trouvev1.PlanRequest) *trouvev1.Plan {
 	return response.GetPlan()
 }
 
-// refuse returns the mistakes of a request that must have some.
+// refuse returns the errors of a request that must have some.
 func (c client) refuse(t *testing.T, req *trouvev1.PlanRequest) []*trouvev1.Diagnostic {
 	t.Helper()
 	_, err := c.Plan(t.Context(), req)
 	if status.Code(err) != codes.InvalidArgument {
 		t.Fatalf("got %v, want INVALID_ARGUMENT", err)
 	}
-	mistakes := rpcerr.Diagnostics(err)
-	for _, d := range mistakes {
+	diagnostics := rpcerr.Diagnostics(err)
+	for _, d := range diagnostics {
 		if d.GetCode() == "" || d.GetField() == "" || d.GetMessage() == "" || d.GetFix() == "" {
 			t.Errorf("a diagnostic lacks a code, field, message or fix: %v", d)
 		}
 	}
-	return mistakes
+	return diagnostics
 }
 
 // request returns a request with the given fields, in text format, and Trouves.

@@ -50,8 +50,8 @@ func (*Service) GetGraph(ctx context.Context, req *trouvev1.GetGraphRequest) (*t
 }
 
 func toStatus(err error) error {
-	if mistakes, ok := errors.AsType[plan.InvalidError](err); ok {
-		return rpcerr.Invalid(mistakes...)
+	if diagnostics, ok := errors.AsType[plan.InvalidError](err); ok {
+		return rpcerr.Invalid(diagnostics...)
 	}
 	return status.FromContextError(err).Err()
 }

@@ -87,7 +87,7 @@ func TestCollisions(t *testing.T) {
 
 		req.Exclude = []string{tt.second}
 		plan = c.plan(t, req)
-		equal(t, "findings with one excluded", len(plan.GetWarnings())+len(plan.GetCollisions()), 0)
+		equal(t, "diagnostics with one excluded", len(plan.GetWarnings())+len(plan.GetCollisions()), 0)
 	}
 	equal(t, "quoted namesakes", codesOf(c.refuse(t, request(unrouted, table(`a.s."t"`, "select 1"), table("a.s.t", "select 1")))), []string{"DUPLICATE_TROUVE"})
 }

@@ -1,4 +1,4 @@
-// Package diag gathers the mistakes and warnings of a request, each with its
+// Package diag gathers the errors and warnings of a request, each with its
 // place in the request and in the user's files.
 package diag
 
@@ -12,9 +12,9 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-// maxFindings bounds the mistakes of one report, and its warnings, so that bad
+// maxDiagnostics bounds the errors of one report, and its warnings, so that bad
 // input costs no more to refuse than good input does to plan.
-const maxFindings = 100
+const maxDiagnostics = 100
 
 // Place is a field, or a position in the text of one.
 type Place struct {
@@ -29,36 +29,36 @@ func Field(path string) Place { return Place{Field: path} }
 // Item returns the place of one element of a list.
 func Item(path string, index int) Place { return Field(fmt.Sprintf("%s[%d]", path, index)) }
 
-// Report holds the findings about one Trouve. The zero Report is about the
+// Report holds the diagnostics about one Trouve. The zero Report is about the
 // request itself.
 type Report struct {
-	Mistakes, Warnings []*trouvev1.Diagnostic
+	Errors, Warnings []*trouvev1.Diagnostic
 
 	Trouve *trouvev1.Trouve
 	Index  int    // of Trouve, in the request
 	Name   string // of Trouve, as plans spell it
 }
 
-// Mistake records a finding that stops the request.
-func (r *Report) Mistake(at Place, code Code, message, fix string) {
-	r.Mistakes = r.add(r.Mistakes, at, code, message, fix)
+// Error records a diagnostic that stops the request.
+func (r *Report) Error(at Place, code string, message, fix string) {
+	r.Errors = r.add(r.Errors, at, code, message, fix)
 }
 
-// Warn records a finding that does not stop the request.
-func (r *Report) Warn(at Place, code Code, message, fix string) {
+// Warn records a diagnostic that does not stop the request.
+func (r *Report) Warn(at Place, code string, message, fix string) {
 	r.Warnings = r.add(r.Warnings, at, code, message, fix)
 }
 
-// Full reports whether further mistakes would be dropped.
-func (r *Report) Full() bool { return len(r.Mistakes) >= maxFindings }
+// Full reports whether further errors would be dropped.
+func (r *Report) Full() bool { return len(r.Errors) >= maxDiagnostics }
 
 // add leaves out a repeat, as a query is checked once for each run mode.
-func (r *Report) add(list []*trouvev1.Diagnostic, at Place, code Code, message, fix string) []*trouvev1.Diagnostic {
-	if len(list) >= maxFindings {
+func (r *Report) add(list []*trouvev1.Diagnostic, at Place, code string, message, fix string) []*trouvev1.Diagnostic {
+	if len(list) >= maxDiagnostics {
 		return list
 	}
 	d := &trouvev1.Diagnostic{
-		Code:    string(code),
+		Code:    code,
 		Message: strings.ToValidUTF8(message, "?"),
 		Fix:     strings.ToValidUTF8(fix, "?"),
 		Trouve:  r.Name,

@@ -14,8 +14,8 @@ import (
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 )
 
-// Mistake is a macro that cannot be expanded.
-type Mistake struct {
+// Error is a macro that cannot be expanded.
+type Error struct {
 	Offset       int
 	Message, Fix string
 	OverLimit    bool
@@ -28,8 +28,8 @@ type Result struct {
 	Tokens []sqllex.Token
 	// Branches holds the offset of each {% if %}.
 	Branches []int
-	// Mistakes are the same with the macro on and off.
-	Mistakes []Mistake
+	// Errors are the same with the macro on and off.
+	Errors []Error
 }
 
 // Expand keeps the branches that hold when incremental is as given, and writes
@@ -43,9 +43,9 @@ func Expand(dst, tokens []sqllex.Token, incremental bool, this sqlname.Name) Res
 		case strings.HasPrefix(t.Text, "{{"):
 			e.value(t)
 		case strings.HasPrefix(t.Text, "{#"):
-			e.mistake(t.Offset, "{# ... #} is not a macro", "write a SQL comment, -- or /* */")
+			e.fail(t.Offset, "{# ... #} is not a macro", "write a SQL comment, -- or /* */")
 		case len(e.open) == limits.MacroDepth && ifPattern.MatchString(body(t)):
-			e.Mistakes = append(e.Mistakes, Mistake{
+			e.Errors = append(e.Errors, Error{
 				Offset: t.Offset, OverLimit: true, Fix: "flatten the blocks",
 				Message: fmt.Sprintf("{%% if %%} blocks nest deeper than the limit of %d", limits.MacroDepth),
 			})
@@ -56,7 +56,7 @@ func Expand(dst, tokens []sqllex.Token, incremental bool, this sqlname.Name) Res
 		}
 	}
 	for _, b := range e.open {
-		e.mistake(b.offset, "this {% if %} is never closed", "add {% endif %}")
+		e.fail(b.offset, "this {% if %} is never closed", "add {% endif %}")
 	}
 	return e.Result
 }
@@ -96,8 +96,8 @@ func (e *expander) emit(t sqllex.Token) {
 	}
 }
 
-func (e *expander) mistake(offset int, message, fix string) {
-	e.Mistakes = append(e.Mistakes, Mistake{Offset: offset, Message: message, Fix: fix})
+func (e *expander) fail(offset int, message, fix string) {
+	e.Errors = append(e.Errors, Error{Offset: offset, Message: message, Fix: fix})
 }
 
 // value expands a {{ }} macro.
@@ -124,7 +124,7 @@ func (e *expander) value(t sqllex.Token) {
 	if strings.HasPrefix(text, "ref") || strings.HasPrefix(text, "source") {
 		fix = "write the table's logical name, database.schema.table"
 	}
-	e.mistake(t.Offset, fmt.Sprintf("{{ %.60s }} is not a macro", text), fix)
+	e.fail(t.Offset, fmt.Sprintf("{{ %.60s }} is not a macro", text), fix)
 }
 
 // directive obeys a {% %} macro.
@@ -133,21 +133,21 @@ func (e *expander) directive(t sqllex.Token) {
 	case ifPattern.MatchString(text):
 		match := conditionPattern.FindStringSubmatch(text)
 		if match == nil {
-			e.mistake(t.Offset, fmt.Sprintf("{%% %.60s %%} has an unknown condition", text),
+			e.fail(t.Offset, fmt.Sprintf("{%% %.60s %%} has an unknown condition", text),
 				"use {% if incremental %} or {% if not incremental %}")
 		}
 		negated := match != nil && match[1] != ""
 		e.Branches = append(e.Branches, t.Offset)
 		e.open = append(e.open, block{offset: t.Offset, around: e.keeping(), holds: e.incremental != negated})
 	case text != "else" && text != "endif":
-		e.mistake(t.Offset, fmt.Sprintf("{%% %.60s %%} is not a macro", text),
+		e.fail(t.Offset, fmt.Sprintf("{%% %.60s %%} is not a macro", text),
 			"use {% if incremental %}, {% else %} or {% endif %}")
 	case last < 0:
-		e.mistake(t.Offset, "this {% "+text+" %} has no {% if %}", "remove it, or open the block with {% if incremental %}")
+		e.fail(t.Offset, "this {% "+text+" %} has no {% if %}", "remove it, or open the block with {% if incremental %}")
 	case text == "endif":
 		e.open = e.open[:last]
 	case e.open[last].hasElse:
-		e.mistake(t.Offset, "this block already has an {% else %}", "remove one")
+		e.fail(t.Offset, "this block already has an {% else %}", "remove one")
 	default:
 		e.open[last].holds, e.open[last].hasElse = !e.open[last].holds, true
 	}
@@ -162,7 +162,7 @@ func (e *expander) separate(tokens []sqllex.Token, i int) {
 	}
 	before, after := tokens[i-1], tokens[i+1]
 	if before.Kind == sqllex.Word && after.Kind == sqllex.Word && ifPattern.MatchString(body(tokens[i])) && !strings.Contains(tokens[i].Text, "-") {
-		e.mistake(tokens[i].Offset, "a macro cannot split a name", "put a space before it, or the whole name inside it")
+		e.fail(tokens[i].Offset, "a macro cannot split a name", "put a space before it, or the whole name inside it")
 	}
 	if n := len(e.Tokens); n > 0 && e.Tokens[n-1].Kind != sqllex.Space && after.Kind != sqllex.Space {
 		e.emit(sqllex.Token{Kind: sqllex.Space, Text: " ", Offset: tokens[i].Offset})

@@ -12,7 +12,7 @@ func Graph(ctx context.Context, req *trouvev1.GetGraphRequest) (*trouvev1.GetGra
 	if err != nil {
 		return nil, err
 	}
-	if err := l.mistakes(); err != nil {
+	if err := l.invalid(); err != nil {
 		return nil, err
 	}
 	order := l.selection()
@@ -35,7 +35,7 @@ func Graph(ctx context.Context, req *trouvev1.GetGraphRequest) (*trouvev1.GetGra
 // undeclared names the tables outside the project that a node reads.
 func (l *layout) undeclared(node int) []string {
 	var names []string
-	for _, read := range l.Strangers[node] {
+	for _, read := range l.ExternalReads[node] {
 		database, schema := l.router.Session(l.Trouves[node].Name)
 		if l.Trouves[node].IsView() && read.At.Field == "sql" {
 			database, schema = l.targets[node].Database, l.targets[node].Schema

@@ -11,6 +11,7 @@ import (
 	"github.com/trouve-sql/trouve/planner/internal/routing"
 	"github.com/trouve-sql/trouve/planner/internal/selector"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // request is what the two kinds of request share.
@@ -34,9 +35,9 @@ type layout struct {
 func newLayout(ctx context.Context, req request) (*layout, error) {
 	l := &layout{unrouted: map[int]error{}}
 	if len(req.GetTrouves()) > limits.Trouves {
-		l.report.Mistake(diag.Field("trouves"), diag.LimitExceeded,
+		l.report.Error(diag.Field("trouves"), reason.LimitExceeded,
 			fmt.Sprintf("the request has more Trouves than the limit of %d", limits.Trouves), "split the project")
-		return nil, InvalidError(l.report.Mistakes)
+		return nil, InvalidError(l.report.Errors)
 	}
 	var err error
 	if l.Project, err = project.Link(ctx, req.GetTrouves()); err != nil {
@@ -54,11 +55,11 @@ func newLayout(ctx context.Context, req request) (*layout, error) {
 	return l, nil
 }
 
-// mistakes returns the error that lists every mistake so far, or nil.
-func (l *layout) mistakes() error {
-	list := append(InvalidError(nil), l.report.Mistakes...)
+// invalid returns the error that lists every error so far, or nil.
+func (l *layout) invalid() error {
+	list := append(InvalidError(nil), l.report.Errors...)
 	for _, t := range l.Trouves {
-		list = append(list, t.Report.Mistakes...)
+		list = append(list, t.Report.Errors...)
 	}
 	if len(list) == 0 {
 		return nil

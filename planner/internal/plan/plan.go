@@ -19,11 +19,12 @@ import (
 	"github.com/trouve-sql/trouve/internal/parallel"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 const formatVersion = 1
 
-// InvalidError lists the mistakes of a request that is refused. It is never empty.
+// InvalidError lists the errors of a request that is refused. It is never empty.
 type InvalidError []*trouvev1.Diagnostic
 
 func (e InvalidError) Error() string { return e[0].GetMessage() }
@@ -63,7 +64,7 @@ func Build(ctx context.Context, req *trouvev1.PlanRequest, runID string) (*trouv
 		FormatVersion: formatVersion, RunId: runID, LogicalReads: b.logicalReads(),
 		Environment: env.GetName(), Routing: env.GetRouting(), LedgerSchema: env.GetLedgerSchema(),
 	}
-	if err := b.mistakes(); err != nil {
+	if err := b.invalid(); err != nil {
 		return nil, err
 	}
 	if plan.Steps, plan.Collisions, err = b.arrange(ctx); err != nil {
@@ -75,12 +76,12 @@ func Build(ctx context.Context, req *trouvev1.PlanRequest, runID string) (*trouv
 // finish applies the checks that need the whole plan.
 func (b *builder) finish(plan *trouvev1.Plan) (*trouvev1.Plan, error) {
 	if !b.spend(0) {
-		b.report.Mistake(diag.Field("select"), diag.LimitExceeded,
+		b.report.Error(diag.Field("select"), reason.LimitExceeded,
 			fmt.Sprintf("the plan would be larger than the limit of %d bytes on a message", limits.MessageBytes), "select fewer Trouves")
-		return nil, b.mistakes()
+		return nil, b.invalid()
 	}
 	if len(plan.Steps) == 0 {
-		b.report.Warn(diag.Field("select"), diag.EmptyPlan, "the plan has no steps: nothing selected has a build or a test to run",
+		b.report.Warn(diag.Field("select"), reason.EmptyPlan, "the plan has no steps: nothing selected has a build or a test to run",
 			"select a table or view, or a Trouve that has tests")
 	}
 	plan.Warnings = b.warnings()
@@ -107,17 +108,17 @@ func (b *builder) testsOnly() bool {
 }
 
 func (b *builder) checkRequest() {
-	mistake := func(field, message, fix string) { b.report.Mistake(diag.Field(field), diag.InvalidField, message, fix) }
+	fail := func(field, message, fix string) { b.report.Error(diag.Field(field), reason.InvalidField, message, fix) }
 	if strings.TrimSpace(b.req.GetEnvironment().GetName()) == "" {
-		mistake("environment.name", "the environment has no name", "name the environment that the executor will use")
+		fail("environment.name", "the environment has no name", "name the environment that the executor will use")
 	}
 	if len(b.Trouves) == 0 {
-		mistake("trouves", "there are no Trouves", "send the whole project")
+		fail("trouves", "there are no Trouves", "send the whole project")
 	}
 	if n := utf8.RuneCountInString(b.runID); n > limits.RunIDLength {
-		mistake("run_id", fmt.Sprintf("the run id has %d characters, and the limit is %d", n, limits.RunIDLength), "shorten it")
+		fail("run_id", fmt.Sprintf("the run id has %d characters, and the limit is %d", n, limits.RunIDLength), "shorten it")
 	} else if !utf8.ValidString(b.runID) || strings.ContainsFunc(b.runID, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		mistake("run_id", fmt.Sprintf("the run id %q holds a character that cannot be printed", b.runID), "remove it")
+		fail("run_id", fmt.Sprintf("the run id %q holds a character that cannot be printed", b.runID), "remove it")
 	}
 	for _, enum := range []struct {
 		field string
@@ -129,7 +130,7 @@ func (b *builder) checkRequest() {
 		{"test_policy", b.req.GetTestPolicy()},
 	} {
 		if kind := enum.value.Descriptor(); kind.Values().ByNumber(enum.value.Number()) == nil {
-			mistake(enum.field, fmt.Sprintf("%d is not a value of %s", enum.value.Number(), kind.Name()), "use one that this planner knows")
+			fail(enum.field, fmt.Sprintf("%d is not a value of %s", enum.value.Number(), kind.Name()), "use one that this planner knows")
 		}
 	}
 }

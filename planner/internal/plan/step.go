@@ -9,6 +9,7 @@ import (
 	"github.com/trouve-sql/trouve/planner/internal/spec"
 	"github.com/trouve-sql/trouve/planner/internal/sqlgen"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // draft is the work on one Trouve, before it has a place in the plan.
@@ -38,7 +39,7 @@ func (b *builder) draft(node int) {
 		return
 	}
 	if t.Pandas {
-		t.Report.Mistake(diag.Field("pandas"), diag.PandasSelected, fmt.Sprintf("%s is computed by pandas, and Trouve runs only SQL", t),
+		t.Report.Error(diag.Field("pandas"), reason.PandasSelected, fmt.Sprintf("%s is computed by pandas, and Trouve runs only SQL", t),
 			fmt.Sprintf("leave it out with --exclude %s, and the rest of the project runs", t))
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/query"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // route gives each table and view its target, and checks those selected.
@@ -37,10 +38,10 @@ func (l *layout) moved(node int) bool {
 func (l *layout) checkTarget(node int) {
 	t := l.Trouves[node]
 	if err := l.unrouted[node]; err != nil {
-		t.Report.Mistake(diag.Field("name"), diag.InvalidRoutingConfig, fmt.Sprintf("%s cannot be routed: %v", t, err),
+		t.Report.Error(diag.Field("name"), reason.InvalidRoutingConfig, fmt.Sprintf("%s cannot be routed: %v", t, err),
 			"rename the Trouve, or use database_override")
 	} else if other, ok := l.Lookup(l.targets[node]); ok && l.moved(node) && l.Trouves[other].IsSource() {
-		t.Report.Mistake(diag.Field("name"), diag.RoutingOntoSource,
+		t.Report.Error(diag.Field("name"), reason.RoutingOntoSource,
 			fmt.Sprintf("%s is routed onto the source %s, which it would replace", t, l.Trouves[other]), collisionFix)
 	}
 }
@@ -53,16 +54,16 @@ func (l *layout) checkShortNames(node int) {
 	t, target := l.Trouves[node], l.targets[node]
 	database, schema := l.router.Session(t.Name)
 	atHome := !l.moved(node) && database.Value() == target.Database.Value() && schema.Value() == target.Schema.Value()
-	for _, read := range l.Strangers[node] {
+	for _, read := range l.ExternalReads[node] {
 		if read.Parts == 3 || atHome {
 			continue
 		}
 		if t.IsView() && read.At.Field == "sql" {
-			t.Report.Warn(read.At, diag.ShortNameInView,
+			t.Report.Warn(read.At, reason.ShortNameInView,
 				fmt.Sprintf("%s is not a Trouve, and a view looks for a short name beside itself, in %s.%s", read.Name.Table, target.Database, target.Schema),
 				"write the full name, or declare the table as a source")
 		} else if other, ok := l.Lookup(complete(read, database, schema)); ok && !l.Trouves[other].IsSource() {
-			t.Report.Warn(read.At, diag.NearMiss,
+			t.Report.Warn(read.At, reason.NearMiss,
 				fmt.Sprintf("the environment completes this name to the Trouve %s, but so written it is neither routed nor waited for", l.Trouves[other]),
 				"write the full name")
 		}
@@ -85,7 +86,7 @@ func complete(read query.Read, database, schema sqlname.Ident) sqlname.Name {
 // does not declare. Read by the same Trouve's rebuild, it is surely a source.
 func (l *layout) checkInputs() {
 	readers := map[sqlname.Key]int{}
-	for node, reads := range l.Strangers {
+	for node, reads := range l.ExternalReads {
 		for _, read := range reads {
 			readers[read.Name.Key()] = node
 		}
@@ -97,10 +98,10 @@ func (l *layout) checkInputs() {
 			continue
 		}
 		if read, ok := t.Rebuild.Find(target); ok {
-			t.Report.Mistake(read.At, diag.RoutingOntoSource,
+			t.Report.Error(read.At, reason.RoutingOntoSource,
 				fmt.Sprintf("%s is routed onto %s, which it reads and would replace", t, target), collisionFix)
 		} else {
-			t.Report.Warn(diag.Field("name"), diag.RoutingOntoInput,
+			t.Report.Warn(diag.Field("name"), reason.RoutingOntoInput,
 				fmt.Sprintf("%s is routed onto %s, which %s reads under that name", t, target, l.Trouves[reader]),
 				"read the Trouve by its logical name, or declare the table as a source to protect it")
 		}
@@ -131,7 +132,7 @@ func (l *layout) collide(order []int) (collisions []*trouvev1.Collision, previou
 		}
 		collision := &trouvev1.Collision{Target: l.targets[head].String(), Trouves: l.Names(group)}
 		collisions = append(collisions, collision)
-		l.Trouves[group[1]].Report.Warn(diag.Field("name"), diag.RoutingCollision,
+		l.Trouves[group[1]].Report.Warn(diag.Field("name"), reason.RoutingCollision,
 			fmt.Sprintf("%d Trouves are routed to %s: %s", len(group), collision.Target, strings.Join(collision.Trouves, ", ")), collisionFix)
 	}
 	return collisions, previous

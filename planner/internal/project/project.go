@@ -1,5 +1,5 @@
 // Package project links the Trouves of a request into a graph, and finds the
-// mistakes that lie between them.
+// errors that lie between them.
 package project
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/trouve-sql/trouve/planner/internal/query"
 	"github.com/trouve-sql/trouve/planner/internal/spec"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // Project is the Trouves of a request. A node is an index into Trouves.
@@ -24,22 +25,22 @@ type Project struct {
 	Graph graph.Graph
 	// Order lists every node after those that it depends on, cycles aside.
 	Order []int
-	// Strangers holds, for each node, the first read of each table that is no
+	// ExternalReads holds, for each node, the first read of each table that is no
 	// Trouve.
-	Strangers [][]query.Read
+	ExternalReads [][]query.Read
 
 	nodes map[sqlname.Key]int
 }
 
-// Link parses and links Trouves. Its only error is that of ctx: findings go to
+// Link parses and links Trouves. Its only error is that of ctx: diagnostics go to
 // the report of the Trouve concerned.
 func Link(ctx context.Context, in []*trouvev1.Trouve) (*Project, error) {
 	p := &Project{
-		Trouves:   make([]*spec.Trouve, len(in)),
-		Graph:     make(graph.Graph, len(in)),
-		Order:     make([]int, 0, len(in)),
-		Strangers: make([][]query.Read, len(in)),
-		nodes:     make(map[sqlname.Key]int, len(in)),
+		Trouves:       make([]*spec.Trouve, len(in)),
+		Graph:         make(graph.Graph, len(in)),
+		Order:         make([]int, 0, len(in)),
+		ExternalReads: make([][]query.Read, len(in)),
+		nodes:         make(map[sqlname.Key]int, len(in)),
 	}
 	if err := parallel.For(ctx, len(in), func(i int) { p.Trouves[i] = spec.Parse(i, in[i]) }); err != nil {
 		return nil, err
@@ -115,11 +116,11 @@ func (p *Project) index() {
 		if other.String() != t.String() {
 			message = fmt.Sprintf("%s differs only in case from %s, in %s", t, other, where)
 		}
-		t.Report.Mistake(diag.Field("name"), diag.DuplicateTrouve, message, "rename or remove one")
+		t.Report.Error(diag.Field("name"), reason.DuplicateTrouve, message, "rename or remove one")
 	}
 }
 
-// link finds the edges and the strangers of one node.
+// link finds the edges and the external reads of one node.
 func (p *Project) link(node int) {
 	t := p.Trouves[node]
 	var parents []int
@@ -129,7 +130,7 @@ func (p *Project) link(node int) {
 			switch parent, ok := p.Lookup(read.Name); {
 			case !ok && read.IsTable && !met[read.Name.Key()]:
 				met[read.Name.Key()] = true
-				p.Strangers[node] = append(p.Strangers[node], read)
+				p.ExternalReads[node] = append(p.ExternalReads[node], read)
 			case ok && builds && (parent != node || t.IsView()): // a table may read its own rows
 				parents = append(parents, parent)
 			}
@@ -165,5 +166,5 @@ func (p *Project) reportCycle(cycle []int) {
 	if hidden := len(names) - shown - 1; hidden > 0 {
 		names = append(names[:shown], fmt.Sprintf("(%d more)", hidden), t.String())
 	}
-	t.Report.Mistake(at, diag.DependencyCycle, "the dependencies form a cycle: "+strings.Join(names, " -> "), "remove one of these references")
+	t.Report.Error(at, reason.DependencyCycle, "the dependencies form a cycle: "+strings.Join(names, " -> "), "remove one of these references")
 }

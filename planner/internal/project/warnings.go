@@ -5,9 +5,10 @@ import (
 	"iter"
 
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+	"github.com/trouve-sql/trouve/internal/text/suggest"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/spec"
-	"github.com/trouve-sql/trouve/planner/internal/typo"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // checkSelfReads warns of a table that reads itself where it should not, or
@@ -18,7 +19,7 @@ func checkSelfReads(t *spec.Trouve) {
 		if t.Load == nil {
 			fix = "make the Trouve incremental and " + fix
 		}
-		t.Report.Warn(read.At, diag.RebuildReadsItself,
+		t.Report.Warn(read.At, reason.RebuildReadsItself,
 			fmt.Sprintf("the query reads %s even in a rebuild, so it cannot build the table the first time", t), fix)
 	}
 	if t.Load == nil || t.Load.Query == nil || t.Rebuild == nil {
@@ -29,7 +30,7 @@ func checkSelfReads(t *spec.Trouve) {
 		return
 	}
 	if _, readsItself := t.Load.Query.Find(t.Name); !t.Load.IsUpsert() && !readsItself && !t.Load.Query.HasVars() {
-		t.Report.Warn(diag.Field("run_config.incremental_mode"), diag.UnfilteredAppend,
+		t.Report.Warn(diag.Field("run_config.incremental_mode"), reason.UnfilteredAppend,
 			"this APPEND runs the same query every time, so a row that two runs select is appended twice",
 			"keep only new rows, as in {% if incremental %} where id > (select max(id) from {{ this }}) {% endif %}, or use an UPSERT")
 	}
@@ -45,7 +46,7 @@ func checkWatermark(t *spec.Trouve) {
 	for read := range t.Load.Query.Reads() {
 		if key := read.Name.Key(); read.IsTable && key.Table == t.Name.Table.Value() && !known[key] {
 			known[key] = true
-			t.Report.Warn(read.At, diag.ForeignWatermark,
+			t.Report.Warn(read.At, reason.ForeignWatermark,
 				fmt.Sprintf("incremental runs read %s, which is not this Trouve, %s", read.Name, t),
 				"write {{ this }} to read the table being loaded")
 		}
@@ -57,20 +58,20 @@ func checkWatermark(t *spec.Trouve) {
 func (p *Project) checkUnknownNames() {
 	var typed []string
 	for node, t := range p.Trouves {
-		for _, read := range p.Strangers[node] {
+		for _, read := range p.ExternalReads[node] {
 			typed = append(typed, plain(read.Name))
 		}
 		for _, name := range p.unknownDependencies(t) {
 			typed = append(typed, plain(name))
 		}
 	}
-	meant := typo.Match(typed, p.plainNames)
+	meant := suggest.MatchTypos(typed, p.plainNames)
 
 	for node, t := range p.Trouves {
-		for _, read := range p.Strangers[node] {
+		for _, read := range p.ExternalReads[node] {
 			// A table is often named much like the one that it is built from.
 			if near, ok := meant[plain(read.Name)]; ok && (near != node || t.Load != nil) {
-				t.Report.Warn(read.At, diag.NearMiss,
+				t.Report.Warn(read.At, reason.NearMiss,
 					fmt.Sprintf("%s is not a Trouve, so it is neither routed nor waited for", read.Name),
 					fmt.Sprintf("did you mean %s? If not, declare it as a source", p.Trouves[near]))
 			}
@@ -80,7 +81,7 @@ func (p *Project) checkUnknownNames() {
 			if near, ok := meant[plain(name)]; ok {
 				fix = fmt.Sprintf("did you mean %s?", p.Trouves[near])
 			}
-			t.Report.Mistake(diag.Item("depends_on", i), diag.UnknownTrouve, fmt.Sprintf("%s is not a Trouve", name), fix)
+			t.Report.Error(diag.Item("depends_on", i), reason.UnknownTrouve, fmt.Sprintf("%s is not a Trouve", name), fix)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // commands start statements that are not queries. Listing these, and not what
@@ -18,14 +19,14 @@ var commands = []string{"alter", "begin", "call", "create", "delete", "drop", "g
 func (c *compiler) check() bool {
 	if len(c.code) == 0 {
 		message, fix := c.Field+" holds no query", "write one SELECT"
-		if c.branchy {
+		if c.hasIf {
 			message, fix = message+" in one of the two run modes", "leave a query outside {% if incremental %}, or add {% else %}"
 		}
-		c.report.Mistake(diag.Field(c.Field), diag.InvalidSQL, message, fix)
+		c.report.Error(diag.Field(c.Field), reason.InvalidSQL, message, fix)
 		return false
 	}
 	if first := c.code[0]; slices.ContainsFunc(commands, first.Is) {
-		c.report.Mistake(c.at(first.Offset), diag.InvalidSQL, strings.ToUpper(first.Text)+" does not start a query",
+		c.report.Error(c.at(first.Offset), reason.InvalidSQL, strings.ToUpper(first.Text)+" does not start a query",
 			"write only the SELECT: the statement around it is generated")
 		return false
 	}
@@ -40,7 +41,7 @@ func (c *compiler) checkPunctuation() bool {
 		}
 		switch t.Text {
 		case ";": // never the last token, which layOut has dropped
-			c.report.Mistake(c.at(c.code[i+1].Offset), diag.MultipleStatements, "a second statement starts here",
+			c.report.Error(c.at(c.code[i+1].Offset), reason.MultipleStatements, "a second statement starts here",
 				"remove the semicolon before it, or give each query its own Trouve")
 			return false
 		case "(":
@@ -49,13 +50,13 @@ func (c *compiler) checkPunctuation() bool {
 			}
 		case ")":
 			if depth--; depth < 0 {
-				c.report.Mistake(c.at(t.Offset), diag.InvalidSQL, "this ) closes nothing", "remove it, or add its (")
+				c.report.Error(c.at(t.Offset), reason.InvalidSQL, "this ) closes nothing", "remove it, or add its (")
 				return false
 			}
 		}
 	}
 	if depth > 0 {
-		c.report.Mistake(c.at(outermost), diag.InvalidSQL, "this ( is never closed", "add )")
+		c.report.Error(c.at(outermost), reason.InvalidSQL, "this ( is never closed", "add )")
 	}
 	return depth == 0
 }
@@ -66,7 +67,7 @@ var quotedVar = regexp.MustCompile(`^'\{\{-?\s*var\s*\(`)
 func (c *compiler) checkStrings() {
 	for _, t := range c.lexed {
 		if t.Kind == sqllex.String && quotedVar.MatchString(t.Text) {
-			c.report.Warn(c.at(t.Offset), diag.MacroInString, "a macro inside a string is not expanded",
+			c.report.Warn(c.at(t.Offset), reason.MacroInString, "a macro inside a string is not expanded",
 				"remove the quotes around it: {{ var('name') }} renders its own")
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/macro"
 	"github.com/trouve-sql/trouve/planner/internal/refs"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // Options say how to read the text of a query.
@@ -22,9 +23,9 @@ type Options struct {
 	Self        sqlname.Name // the Trouve's logical name
 	Incremental bool         // the macro is on
 	Digest      bool         // set Query.Digest
-	// Fixed says that the Trouve is never loaded incrementally, so that an
+	// NotIncremental says that the Trouve is never loaded incrementally, so that an
 	// {% if %} deserves a warning.
-	Fixed bool
+	NotIncremental bool
 }
 
 // Compile compiles text. If it cannot, it reports why and returns nil.
@@ -40,7 +41,7 @@ func Compile(text string, o Options, report *diag.Report) *Query {
 	if !ok {
 		return nil
 	}
-	q := &Query{source: c.at(0), text: c.layOut(tokens), branchy: c.branchy}
+	q := &Query{source: c.at(0), text: c.layOut(tokens), hasIf: c.hasIf}
 	if len(q.text) > limits.SQLBytes {
 		tooLong(report, o.Field, "with its macros expanded, this query")
 		return nil
@@ -48,7 +49,7 @@ func Compile(text string, o Options, report *diag.Report) *Query {
 	if !c.check() {
 		return nil
 	}
-	q.holes = c.holes()
+	q.placeholders = c.placeholders()
 	if o.Digest {
 		q.Digest = c.digest()
 	}
@@ -58,9 +59,9 @@ func Compile(text string, o Options, report *diag.Report) *Query {
 type compiler struct {
 	Options
 	*buffers
-	source  string
-	report  *diag.Report
-	branchy bool
+	source string
+	report *diag.Report
+	hasIf  bool
 }
 
 // buffers are reused, as tokens take many times the memory of their text.
@@ -85,28 +86,28 @@ func (c *compiler) expand() ([]sqllex.Token, bool) {
 	var err error
 	c.lexed, err = sqllex.Append(c.lexed[:0], c.source)
 	if open, ok := errors.AsType[*sqllex.Error](err); ok {
-		c.report.Mistake(c.at(open.Offset), diag.InvalidSQL, open.Error(), "add "+open.Closer)
+		c.report.Error(c.at(open.Offset), reason.InvalidSQL, open.Error(), "add "+open.Closer)
 		return nil, false
 	}
 	if !c.mayHaveMacros() {
 		return c.lexed, true
 	}
 	result := macro.Expand(c.expanded[:0], c.lexed, c.Incremental, c.Self)
-	c.expanded, c.branchy = result.Tokens, len(result.Branches) > 0
-	for _, m := range result.Mistakes {
-		code := diag.InvalidMacro
+	c.expanded, c.hasIf = result.Tokens, len(result.Branches) > 0
+	for _, m := range result.Errors {
+		code := reason.InvalidMacro
 		if m.OverLimit {
-			code = diag.LimitExceeded
+			code = reason.LimitExceeded
 		}
-		c.report.Mistake(c.at(m.Offset), code, m.Message, m.Fix)
+		c.report.Error(c.at(m.Offset), code, m.Message, m.Fix)
 	}
-	if c.Fixed && c.branchy {
-		c.report.Warn(c.at(result.Branches[0]), diag.UnusedMacro,
+	if c.NotIncremental && c.hasIf {
+		c.report.Warn(c.at(result.Branches[0]), reason.UnusedMacro,
 			"the macro is always off, because this Trouve is not incremental",
 			"set `incremental` or `run_config`, or remove the macro")
 	}
 	c.checkStrings()
-	return result.Tokens, len(result.Mistakes) == 0
+	return result.Tokens, len(result.Errors) == 0
 }
 
 // layOut joins tokens into the query's text, and fills c.code and c.starts. It
@@ -142,28 +143,28 @@ func (c *compiler) layOut(tokens []sqllex.Token) string {
 	return string(text)
 }
 
-func (c *compiler) holes() []hole {
+func (c *compiler) placeholders() []placeholder {
 	found := c.finder.Find(c.code, c.Self)
-	holes := make([]hole, 0, len(found))
-	span := func(first, last int) hole {
-		return hole{start: c.starts[first], end: c.starts[last] + len(c.code[last].Text), offset: c.code[first].Offset}
+	placeholders := make([]placeholder, 0, len(found))
+	span := func(first, last int) placeholder {
+		return placeholder{start: c.starts[first], end: c.starts[last] + len(c.code[last].Text), offset: c.code[first].Offset}
 	}
 	for _, ref := range found {
 		h := span(ref.First, ref.Last)
 		h.ref = ref
-		holes = append(holes, h)
+		placeholders = append(placeholders, h)
 	}
 	for i, t := range c.code {
 		if t.Kind == sqllex.Macro {
 			h := span(i, i)
 			h.variable = t.Text
-			holes = append(holes, h)
+			placeholders = append(placeholders, h)
 		}
 	}
-	if len(holes) > len(found) {
-		slices.SortFunc(holes, func(a, b hole) int { return a.start - b.start })
+	if len(placeholders) > len(found) {
+		slices.SortFunc(placeholders, func(a, b placeholder) int { return a.start - b.start })
 	}
-	return holes
+	return placeholders
 }
 
 // digest hashes the code. Ledgers store the result, so it must not change from

@@ -1,5 +1,5 @@
 // Package query compiles SQL text into a template: checked, with its macros
-// expanded, and with a hole for each table name and var.
+// expanded, and with a placeholder for each table name and var.
 package query
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/refs"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // Query is one compiled query or condition. It renders without a semicolon or
@@ -20,14 +21,14 @@ type Query struct {
 	// Digest is a hash that ignores layout and comments, if [Options] asked for it.
 	Digest string
 
-	source  diag.Place
-	text    string
-	holes   []hole // in order
-	branchy bool
+	source       diag.Place
+	text         string
+	placeholders []placeholder // in order
+	hasIf        bool
 }
 
-// hole is a part of the text that is decided when the query is rendered.
-type hole struct {
+// placeholder is a part of the text that is decided when the query is rendered.
+type placeholder struct {
 	start, end int // in Query.text
 	offset     int // in the source
 	ref        refs.Ref
@@ -48,8 +49,8 @@ func (q *Query) Reads() iter.Seq[Read] {
 		if q == nil {
 			return
 		}
-		for i := range q.holes {
-			h := &q.holes[i]
+		for i := range q.placeholders {
+			h := &q.placeholders[i]
 			if h.variable != "" || h.ref.Role == refs.Qualifier {
 				continue
 			}
@@ -72,24 +73,24 @@ func (q *Query) Find(name sqlname.Name) (Read, bool) {
 
 // HasVars reports whether the query holds a var.
 func (q *Query) HasVars() bool {
-	for i := range q.holes {
-		if q.holes[i].variable != "" {
+	for i := range q.placeholders {
+		if q.placeholders[i].variable != "" {
 			return true
 		}
 	}
 	return false
 }
 
-// HasBranches reports whether the source holds an {% if %}.
-func (q *Query) HasBranches() bool { return q != nil && q.branchy }
+// HasIf reports whether the source holds an {% if %}.
+func (q *Query) HasIf() bool { return q != nil && q.hasIf }
 
-func (q *Query) place(h *hole) diag.Place {
+func (q *Query) place(h *placeholder) diag.Place {
 	at := q.source
 	at.Offset = h.offset
 	return at
 }
 
-// Bindings fill the holes of a query.
+// Bindings fill the placeholders of a query.
 type Bindings struct {
 	// Locate returns where a logical name is read, or false if it is no Trouve's.
 	Locate func(sqlname.Name) (sqlname.Name, bool)
@@ -101,18 +102,18 @@ func (q *Query) Render(b Bindings, report *diag.Report) string {
 	switch {
 	case q == nil:
 		return ""
-	case len(q.holes) == 0:
+	case len(q.placeholders) == 0:
 		return q.text
 	}
 	var sql strings.Builder
-	sql.Grow(len(q.text) + 16*len(q.holes))
+	sql.Grow(len(q.text) + 16*len(q.placeholders))
 	done, complete := 0, true
-	for i := range q.holes {
-		h := &q.holes[i]
+	for i := range q.placeholders {
+		h := &q.placeholders[i]
 		filling, ok := h.fill(b, q.text[h.start:h.end])
 		if !ok {
 			complete = false
-			report.Mistake(q.place(h), diag.UndefinedVar, fmt.Sprintf("the var %s has no value", h.variable),
+			report.Error(q.place(h), reason.UndefinedVar, fmt.Sprintf("the var %s has no value", h.variable),
 				fmt.Sprintf("pass --var %s=VALUE, or set it under vars in the environment", h.variable))
 		}
 		if sql.Len()+len(filling)+len(q.text)-h.end+h.start-done > limits.SQLBytes {
@@ -130,8 +131,8 @@ func (q *Query) Render(b Bindings, report *diag.Report) string {
 	return sql.String()
 }
 
-// fill returns what replaces the text of a hole, or false for an unknown var.
-func (h *hole) fill(b Bindings, text string) (string, bool) {
+// fill returns what replaces the text of a placeholder, or false for an unknown var.
+func (h *placeholder) fill(b Bindings, text string) (string, bool) {
 	if h.variable != "" {
 		value, ok := b.Vars[h.variable]
 		return sqllex.Literal(value), ok
@@ -157,7 +158,7 @@ func (h *hole) fill(b Bindings, text string) (string, bool) {
 }
 
 func tooLong(report *diag.Report, field, subject string) {
-	report.Mistake(diag.Field(field), diag.LimitExceeded,
+	report.Error(diag.Field(field), reason.LimitExceeded,
 		fmt.Sprintf("%s is longer than the limit of %d bytes of SQL", subject, limits.SQLBytes),
 		"split it into several Trouves")
 }

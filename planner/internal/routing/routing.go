@@ -10,6 +10,7 @@ import (
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // Router holds the names that an environment sets. Any may be zero.
@@ -20,13 +21,13 @@ type Router struct {
 }
 
 // New returns the router of an environment, which may be nil. If the policy has
-// a mistake, it is reported and the router routes nothing.
+// an error, it is reported and the router routes nothing.
 func New(env *trouvev1.Environment, report *diag.Report) Router {
 	optional := func(field, text string) sqlname.Ident {
 		if text == "" {
 			return sqlname.Ident{}
 		}
-		return ident(report, diag.InvalidName, field, text)
+		return ident(report, reason.InvalidName, field, text)
 	}
 	r := Router{
 		sessionDatabase: optional("database", env.GetDatabase()),
@@ -34,7 +35,7 @@ func New(env *trouvev1.Environment, report *diag.Report) Router {
 		ledgerSchema:    optional("ledger_schema", env.GetLedgerSchema()),
 	}
 	required := func(field, text string) sqlname.Ident {
-		return ident(report, diag.InvalidRoutingConfig, "routing."+field, text)
+		return ident(report, reason.InvalidRoutingConfig, "routing."+field, text)
 	}
 	switch policy := env.GetRouting().GetPolicy().(type) {
 	case *trouvev1.Routing_DatabaseOverride:
@@ -46,20 +47,20 @@ func New(env *trouvev1.Environment, report *diag.Report) Router {
 		}
 	default:
 		if env.GetRouting() != nil {
-			report.Mistake(diag.Field("environment.routing"), diag.InvalidRoutingConfig, "routing has no policy",
+			report.Error(diag.Field("environment.routing"), reason.InvalidRoutingConfig, "routing has no policy",
 				"use database_override or schema_isolation, or remove routing to write to the logical names")
 		}
 	}
 	return r
 }
 
-func ident(report *diag.Report, code diag.Code, field, text string) sqlname.Ident {
+func ident(report *diag.Report, code string, field, text string) sqlname.Ident {
 	parts, err := sqlname.ParsePath(text)
 	if err == nil && len(parts) > 1 {
 		err = fmt.Errorf("%s has a dot in it", text)
 	}
 	if err != nil {
-		report.Mistake(diag.Field("environment."+field), code, err.Error(), "set "+field[strings.LastIndexByte(field, '.')+1:]+" to one name")
+		report.Error(diag.Field("environment."+field), code, err.Error(), "set "+field[strings.LastIndexByte(field, '.')+1:]+" to one name")
 		return sqlname.Ident{}
 	}
 	return parts[0]

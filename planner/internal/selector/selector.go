@@ -14,11 +14,12 @@ import (
 	"github.com/trouve-sql/trouve/internal/text/suggest"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/graph"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // Select reports for each node of g whether one of the includes picks it, and
 // none of the excludes. With no includes, all are picked. Its only error is
-// that of ctx: mistakes go to the report.
+// that of ctx: errors go to the report.
 func Select(ctx context.Context, names []sqlname.Name, g graph.Graph, includes, excludes []string, report *diag.Report) ([]bool, error) {
 	m := matcher{names: names, graph: g, report: report}
 	selected, excluded := m.union(ctx, "select", includes), m.union(ctx, "exclude", excludes)
@@ -89,13 +90,13 @@ func (m *matcher) union(ctx context.Context, field string, texts []string) []boo
 		}
 		s, err := parse(text)
 		if err != nil {
-			m.report.Mistake(diag.Item(field, i), diag.InvalidSelector, fmt.Sprintf("the selector %.200q is not valid: %v", text, err),
+			m.report.Error(diag.Item(field, i), reason.InvalidSelector, fmt.Sprintf("the selector %.200q is not valid: %v", text, err),
 				"write a name or glob, such as shop.core.* or +shop.core.orders")
 			continue
 		}
 		nodes := m.match(s.pattern)
 		if len(nodes) == 0 {
-			m.report.Mistake(diag.Item(field, i), diag.UnmatchedSelector, fmt.Sprintf("the selector %.200q matches no Trouve", text), m.fix(s.pattern))
+			m.report.Error(diag.Item(field, i), reason.UnmatchedSelector, fmt.Sprintf("the selector %.200q matches no Trouve", text), m.fix(s.pattern))
 		}
 		for _, node := range nodes {
 			marks[node] = true

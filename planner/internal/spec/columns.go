@@ -8,6 +8,7 @@ import (
 	"github.com/trouve-sql/trouve/internal/text/suggest"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // columnSet holds columns by the names that Snowflake compares.
@@ -39,11 +40,11 @@ func (t *Trouve) columnList(names []string, declared columnSet, place func(int) 
 		case t.Report.Full():
 			return columns
 		case err != nil:
-			t.Report.Mistake(place(i), diag.InvalidName, err.Error(), "write the name as in SQL")
+			t.Report.Error(place(i), reason.InvalidName, err.Error(), "write the name as in SQL")
 		case seen[column.Value()]:
-			t.Report.Mistake(place(i), diag.DuplicateColumn, fmt.Sprintf("the column %s is listed twice", column), "remove one")
+			t.Report.Error(place(i), reason.DuplicateColumn, fmt.Sprintf("the column %s is listed twice", column), "remove one")
 		case len(declared) > 0 && !declared[column.Value()]:
-			t.Report.Mistake(place(i), diag.UnknownColumn, fmt.Sprintf("%s is not among the declared columns", column), t.columnFix(column))
+			t.Report.Error(place(i), reason.UnknownColumn, fmt.Sprintf("%s is not among the declared columns", column), t.columnFix(column))
 		default:
 			seen[column.Value()] = true
 			columns = append(columns, column)

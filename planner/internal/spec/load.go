@@ -8,6 +8,7 @@ import (
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/query"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // Load is how an incremental table takes its rows.
@@ -30,10 +31,10 @@ func (l *Load) IsUpsert() bool { return l.Mode == trouvev1.IncrementalMode_INCRE
 func (t *Trouve) parseRunConfig(c *trouvev1.RunConfig) {
 	switch c.GetRunMode() {
 	case trouvev1.RunMode_RUN_MODE_UNSPECIFIED, trouvev1.RunMode_RUN_MODE_FULL_REFRESH:
-		const reason, fix = "a full refresh", "set run_mode to incremental, or remove it"
-		t.refuse(c.GetIncrementalMode() != trouvev1.IncrementalMode_INCREMENTAL_MODE_UNSPECIFIED, "incremental_mode", reason, fix)
-		t.refuse(c.GetAutoRebuild(), "auto_rebuild", reason, fix)
-		t.refuseUpsertSettings(c, reason, fix)
+		const subject, fix = "a full refresh", "set run_mode to incremental, or remove it"
+		t.rejectIfSet(c.GetIncrementalMode() != trouvev1.IncrementalMode_INCREMENTAL_MODE_UNSPECIFIED, "incremental_mode", subject, fix)
+		t.rejectIfSet(c.GetAutoRebuild(), "auto_rebuild", subject, fix)
+		t.rejectUpsertSettings(c, subject, fix)
 	case trouvev1.RunMode_RUN_MODE_INCREMENTAL:
 		t.parseLoad(c)
 	default:
@@ -48,7 +49,7 @@ func (t *Trouve) parseLoad(c *trouvev1.RunConfig) {
 	}
 	switch t.Load.Mode {
 	case trouvev1.IncrementalMode_INCREMENTAL_MODE_APPEND:
-		t.refuseUpsertSettings(c, "an APPEND", "set incremental_mode to upsert, or remove it")
+		t.rejectUpsertSettings(c, "an APPEND", "set incremental_mode to upsert, or remove it")
 	case trouvev1.IncrementalMode_INCREMENTAL_MODE_UPSERT:
 		t.parseUpsert(c)
 	default:
@@ -62,15 +63,15 @@ func (t *Trouve) parseUpsert(c *trouvev1.RunConfig) {
 	const keepOne = "keep one of primary_key_columns, join_sql and update_key"
 	switch {
 	case hasKeys:
-		t.refuse(hasJoin, "join_sql", "an UPSERT with primary_key_columns", keepOne)
-		t.refuse(hasUpdateKey, "update_key", "an UPSERT with primary_key_columns", keepOne)
+		t.rejectIfSet(hasJoin, "join_sql", "an UPSERT with primary_key_columns", keepOne)
+		t.rejectIfSet(hasUpdateKey, "update_key", "an UPSERT with primary_key_columns", keepOne)
 		t.Load.Keys = t.columnList(c.GetPrimaryKeyColumns(), declared, itemsOf("run_config.primary_key_columns"))
 	case hasJoin:
-		t.refuse(hasUpdateKey, "update_key", "an UPSERT with join_sql", keepOne)
-		t.refuse(c.GetNullSafeKeys(), "null_safe_keys", "an UPSERT with join_sql", "write IS NOT DISTINCT FROM in join_sql")
+		t.rejectIfSet(hasUpdateKey, "update_key", "an UPSERT with join_sql", keepOne)
+		t.rejectIfSet(c.GetNullSafeKeys(), "null_safe_keys", "an UPSERT with join_sql", "write IS NOT DISTINCT FROM in join_sql")
 		t.Load.Join = query.Compile(c.GetJoinSql(), query.Options{Field: "run_config.join_sql", Self: t.Name, Incremental: true}, &t.Report)
 	case hasUpdateKey:
-		t.refuse(c.GetUpsertConfig() != nil, "upsert_config", "an UPSERT with update_key", "use primary_key_columns, and declare the columns")
+		t.rejectIfSet(c.GetUpsertConfig() != nil, "upsert_config", "an UPSERT with update_key", "use primary_key_columns, and declare the columns")
 		t.Load.Keys = t.columnList([]string{c.GetUpdateKey()}, declared, only("run_config.update_key"))
 		t.Load.ByName = true
 		return
@@ -80,7 +81,7 @@ func (t *Trouve) parseUpsert(c *trouvev1.RunConfig) {
 		return
 	}
 	if len(t.Report.Trouve.GetColumns()) == 0 {
-		t.Report.Mistake(diag.Field("run_config"), diag.InvalidRunConfig, "an UPSERT on primary_key_columns or join_sql needs columns",
+		t.Report.Error(diag.Field("run_config"), reason.InvalidRunConfig, "an UPSERT on primary_key_columns or join_sql needs columns",
 			"declare the columns, or use update_key, which needs none")
 	}
 	t.parseUpsertColumns(c.GetUpsertConfig(), declared)
@@ -113,21 +114,21 @@ func (t *Trouve) parseUpsertColumns(c *trouvev1.UpsertConfig, declared columnSet
 	}
 }
 
-func (t *Trouve) refuseUpsertSettings(c *trouvev1.RunConfig, reason, fix string) {
-	t.refuse(len(c.GetPrimaryKeyColumns()) > 0, "primary_key_columns", reason, fix)
-	t.refuse(!isBlank(c.GetJoinSql()), "join_sql", reason, fix)
-	t.refuse(c.GetUpsertConfig() != nil, "upsert_config", reason, fix)
-	t.refuse(c.GetUpdateKey() != "", "update_key", reason, fix)
-	t.refuse(c.GetNullSafeKeys(), "null_safe_keys", reason, fix)
+func (t *Trouve) rejectUpsertSettings(c *trouvev1.RunConfig, subject, fix string) {
+	t.rejectIfSet(len(c.GetPrimaryKeyColumns()) > 0, "primary_key_columns", subject, fix)
+	t.rejectIfSet(!isBlank(c.GetJoinSql()), "join_sql", subject, fix)
+	t.rejectIfSet(c.GetUpsertConfig() != nil, "upsert_config", subject, fix)
+	t.rejectIfSet(c.GetUpdateKey() != "", "update_key", subject, fix)
+	t.rejectIfSet(c.GetNullSafeKeys(), "null_safe_keys", subject, fix)
 }
 
-// refuse reports a setting that is present where it has no meaning.
-func (t *Trouve) refuse(present bool, field, reason, fix string) {
+// rejectIfSet reports a setting that is present where it has no meaning.
+func (t *Trouve) rejectIfSet(present bool, field, subject, fix string) {
 	if present {
-		t.badConfig(field, reason+" takes no "+field, fix)
+		t.badConfig(field, subject+" takes no "+field, fix)
 	}
 }
 
 func (t *Trouve) badConfig(field, message, fix string) {
-	t.Report.Mistake(diag.Field("run_config."+field), diag.InvalidRunConfig, message, fix)
+	t.Report.Error(diag.Field("run_config."+field), reason.InvalidRunConfig, message, fix)
 }

@@ -10,9 +10,10 @@ import (
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/query"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
-// Trouve is a parsed spec. A part that has a mistake is left out, so that the
+// Trouve is a parsed spec. A part that has an error is left out, so that the
 // rest can still be checked.
 type Trouve struct {
 	Report diag.Report
@@ -46,7 +47,7 @@ func Parse(index int, in *trouvev1.Trouve) *Trouve {
 	for i, text := range in.GetDependsOn() {
 		name, err := sqlname.Parse(text)
 		if err != nil {
-			t.Report.Mistake(diag.Item("depends_on", i), diag.InvalidName, err.Error(), "give a Trouve's full logical name")
+			t.Report.Error(diag.Item("depends_on", i), reason.InvalidName, err.Error(), "give a Trouve's full logical name")
 		}
 		t.DependsOn = append(t.DependsOn, name)
 	}
@@ -77,7 +78,7 @@ func (t *Trouve) BuildQueries() [3]*query.Query {
 func (t *Trouve) parseName(text string) {
 	name, err := sqlname.Parse(text)
 	if err != nil {
-		t.Report.Mistake(diag.Field("name"), diag.InvalidName, err.Error(), "name the Trouve database.schema.table")
+		t.Report.Error(diag.Field("name"), reason.InvalidName, err.Error(), "name the Trouve database.schema.table")
 		return
 	}
 	t.Name, t.Report.Name = name, name.String()
@@ -91,13 +92,13 @@ func (t *Trouve) parseType(kind trouvev1.TrouveType) {
 		t.Type = trouvev1.TrouveType_TROUVE_TYPE_TABLE
 	default:
 		t.Type = trouvev1.TrouveType_TROUVE_TYPE_TABLE
-		t.Report.Mistake(diag.Field("type"), diag.InvalidField, fmt.Sprintf("%d is not a type of Trouve", kind), "use table, view or source")
+		t.Report.Error(diag.Field("type"), reason.InvalidField, fmt.Sprintf("%d is not a type of Trouve", kind), "use table, view or source")
 	}
 	if t.Pandas && (t.IsSource() || t.IsView()) {
-		t.Report.Mistake(diag.Field("type"), diag.InvalidField, "a pandas Trouve must be a table", "remove its type")
+		t.Report.Error(diag.Field("type"), reason.InvalidField, "a pandas Trouve must be a table", "remove its type")
 	}
 	if !t.IsSource() && strings.HasPrefix(t.Name.Table.Value(), "_TROUVE_") {
-		t.Report.Mistake(diag.Field("name"), diag.InvalidName, "names that start with _trouve_ are kept for ledgers", "rename the Trouve")
+		t.Report.Error(diag.Field("name"), reason.InvalidName, "names that start with _trouve_ are kept for ledgers", "rename the Trouve")
 	}
 }
 
@@ -108,23 +109,23 @@ func (t *Trouve) parseSQL(in *trouvev1.Trouve) {
 			message, fix = "a pandas Trouve has no SQL", "keep either the query or df_fn"
 		}
 		if !isBlank(in.GetSql()) {
-			t.Report.Mistake(diag.Field("sql"), diag.InvalidField, message, fix)
+			t.Report.Error(diag.Field("sql"), reason.InvalidField, message, fix)
 		} else if !isBlank(in.GetIncrementalSql()) {
-			t.Report.Mistake(diag.Field("incremental_sql"), diag.InvalidField, message, fix)
+			t.Report.Error(diag.Field("incremental_sql"), reason.InvalidField, message, fix)
 		}
 		return
 	}
 	if isBlank(in.GetSql()) {
-		t.Report.Mistake(diag.Field("sql"), diag.InvalidField, "a table or view needs a query",
+		t.Report.Error(diag.Field("sql"), reason.InvalidField, "a table or view needs a query",
 			"write its SELECT, or set the type to source if something else loads it")
 		return
 	}
 
-	o := query.Options{Field: "sql", Self: t.Name, Digest: t.Load != nil, Fixed: t.Load == nil}
+	o := query.Options{Field: "sql", Self: t.Name, Digest: t.Load != nil, NotIncremental: t.Load == nil}
 	t.Rebuild = query.Compile(in.GetSql(), o, &t.Report)
 	if t.Load == nil {
 		if !isBlank(in.GetIncrementalSql()) {
-			t.Report.Warn(diag.Field("incremental_sql"), diag.UnusedMacro, "incremental_sql never runs, because this Trouve is not incremental",
+			t.Report.Warn(diag.Field("incremental_sql"), reason.UnusedMacro, "incremental_sql never runs, because this Trouve is not incremental",
 				"set `incremental` or `run_config`, or remove it")
 		}
 		return
@@ -133,7 +134,7 @@ func (t *Trouve) parseSQL(in *trouvev1.Trouve) {
 	case !isBlank(in.GetIncrementalSql()):
 		o.Field = "incremental_sql"
 		t.Load.Query = query.Compile(in.GetIncrementalSql(), o, &t.Report)
-	case t.Rebuild == nil || t.Rebuild.HasBranches():
+	case t.Rebuild == nil || t.Rebuild.HasIf():
 		t.Load.Query = query.Compile(in.GetSql(), o, &t.Report)
 	default:
 		t.Load.Query = t.Rebuild
@@ -145,7 +146,7 @@ func (t *Trouve) parseSQL(in *trouvev1.Trouve) {
 func (t *Trouve) ident(at diag.Place, text string) sqlname.Ident {
 	name, err := sqlname.ParseIdent(text)
 	if err != nil {
-		t.Report.Mistake(at, diag.InvalidName, err.Error(), "write the name as in SQL")
+		t.Report.Error(at, reason.InvalidName, err.Error(), "write the name as in SQL")
 	}
 	return name
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/query"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // TestKind says what a data test checks.
@@ -52,7 +53,7 @@ func (t *Trouve) parseTests(in *trouvev1.Trouve) {
 	}
 }
 
-// parseTest returns a test under its default name, or false if it has a mistake.
+// parseTest returns a test under its default name, or false if it has an error.
 func (t *Trouve) parseTest(field string, in *trouvev1.DataTest) (Test, bool) {
 	switch kind := in.GetKind().(type) {
 	case *trouvev1.DataTest_Unique:
@@ -98,6 +99,6 @@ func (t *Trouve) rowCountTest(field string, in *trouvev1.RowCountTest) (Test, bo
 }
 
 func (t *Trouve) badTest(field, message, fix string) (Test, bool) {
-	t.Report.Mistake(diag.Field(field), diag.InvalidTest, message, fix)
+	t.Report.Error(diag.Field(field), reason.InvalidTest, message, fix)
 	return Test{}, false
 }

@@ -1,6 +1,4 @@
-// Package typo matches many mistyped names with the names that were meant, in
-// time that grows with the sum of the two lists and not with their product.
-package typo
+package suggest
 
 import (
 	"hash/maphash"
@@ -12,17 +10,20 @@ import (
 // minPart is the length below which one edit makes a different word.
 const minPart = 3
 
-// Match returns, for each typed name that has one, the index of the first known
-// name that is one slip away: a letter added, dropped, changed or moved, or a
-// difference in case. Names are dotted paths. Digits are never taken for slips,
+// MatchTypos returns, for each typed name that has one, the index of the first known
+// name that is one typo away: a letter added, dropped, changed or moved, or a
+// difference in case. Names are dotted paths. Digits are never taken for typos,
 // as sales_2024 is not a misspelling of sales_2025.
-func Match(typed []string, known iter.Seq2[int, string]) map[string]int {
+//
+// Use it in place of [Nearest] when both lists may be long: its time grows with
+// their sum, and not with their product.
+func MatchTypos(typed []string, known iter.Seq2[int, string]) map[string]int {
 	if len(typed) == 0 {
 		return nil
 	}
 	typed = slices.Compact(slices.Sorted(slices.Values(typed)))
 
-	// Two names are one slip apart if dropping at most a letter from each makes
+	// Two names are one typo apart if dropping at most a letter from each makes
 	// them equal.
 	seed := maphash.MakeSeed()
 	const unmatched = -1

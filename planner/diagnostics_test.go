@@ -16,7 +16,7 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-func TestMistakesInSQL(t *testing.T) {
+func TestErrorsInSQL(t *testing.T) {
 	c := serve(t)
 	nested := strings.Repeat("{% if incremental %}", limits.MacroDepth+1)
 	for _, tt := range []struct{ sql, want, says string }{
@@ -43,16 +43,16 @@ func TestMistakesInSQL(t *testing.T) {
 		{"select '" + strings.Repeat("x", limits.SQLBytes) + "'", "LIMIT_EXCEEDED 0:0", "1048576 bytes"},
 	} {
 		t.Run(fmt.Sprintf("%.50s", tt.sql), func(t *testing.T) {
-			mistakes := c.refuse(t, request(unrouted, table("a.s.t", tt.sql, config(appends))))
-			d := mistakes[0]
-			equal(t, "mistakes", len(mistakes), 1)
-			equal(t, "mistake", fmt.Sprintf("%s %d:%d", d.GetCode(), d.GetLine(), d.GetColumn()), tt.want)
+			diagnostics := c.refuse(t, request(unrouted, table("a.s.t", tt.sql, config(appends))))
+			d := diagnostics[0]
+			equal(t, "diagnostics", len(diagnostics), 1)
+			equal(t, "error", fmt.Sprintf("%s %d:%d", d.GetCode(), d.GetLine(), d.GetColumn()), tt.want)
 			contains(t, rpcerr.Format(d), tt.says)
 		})
 	}
 }
 
-func TestMistakesInATrouve(t *testing.T) {
+func TestErrorsInATrouve(t *testing.T) {
 	c := serve(t)
 	with := func(fields ...string) *trouvev1.Trouve { return table("a.s.t", "select 1", fields...) }
 	upsert := func(fields string) *trouvev1.Trouve {
@@ -114,15 +114,15 @@ func TestMistakesInATrouve(t *testing.T) {
 		{with(sqlTest("delete from t")), "INVALID_SQL", "tests[0].sql.sql", "DELETE"},
 	} {
 		t.Run(tt.field, func(t *testing.T) {
-			mistakes := c.refuse(t, request(unrouted, tt.trouve))
-			equal(t, "codes", codesOf(mistakes), []string{tt.code})
-			equal(t, "field", mistakes[0].GetField(), "trouves[0]."+tt.field)
-			contains(t, rpcerr.Format(mistakes[0]), tt.says)
+			diagnostics := c.refuse(t, request(unrouted, tt.trouve))
+			equal(t, "codes", codesOf(diagnostics), []string{tt.code})
+			equal(t, "field", diagnostics[0].GetField(), "trouves[0]."+tt.field)
+			contains(t, rpcerr.Format(diagnostics[0]), tt.says)
 		})
 	}
 }
 
-func TestMistakesInARequest(t *testing.T) {
+func TestErrorsInARequest(t *testing.T) {
 	c := serve(t)
 	for fields, want := range map[string]string{
 		"":                                      "INVALID_FIELD environment.name",
@@ -138,13 +138,13 @@ func TestMistakesInARequest(t *testing.T) {
 		unrouted + `select: "99999999999999999999+a.s.t"`:                         "INVALID_SELECTOR select[0]",
 		unrouted + `exclude: "b.*"`:                                               "UNMATCHED_SELECTOR exclude[0]",
 	} {
-		mistakes := c.refuse(t, request(fields, table("a.s.t", "select 1")))
-		equal(t, fields, []any{len(mistakes), mistakes[0].GetCode() + " " + mistakes[0].GetField()}, []any{1, want})
+		diagnostics := c.refuse(t, request(fields, table("a.s.t", "select 1")))
+		equal(t, fields, []any{len(diagnostics), diagnostics[0].GetCode() + " " + diagnostics[0].GetField()}, []any{1, want})
 	}
 	equal(t, "no Trouves", c.refuse(t, request(unrouted))[0].GetField(), "trouves")
 }
 
-func TestEveryMistakeIsInOneReply(t *testing.T) {
+func TestEveryErrorIsInOneReply(t *testing.T) {
 	_, err := serve(t).Plan(t.Context(), request(unrouted+`select: ["*", "nope"]`,
 		table("a.s.z", "select 1\nfrom y", `origin {file: "z.sql" line: 1 sql_line: 5}`),
 		table("a.s.y", "select {{ var('v') }} from x", `origin {file: "y.py" line: 4}`),
@@ -152,28 +152,28 @@ func TestEveryMistakeIsInOneReply(t *testing.T) {
 			"tests {not_null {column: 'n'}} tests {row_count {}}", columns("n", "n")),
 		table("A.S.X", "select 1", `origin {file: "X.sql" line: 1}`),
 	))
-	mistakes := rpcerr.Diagnostics(err)
+	diagnostics := rpcerr.Diagnostics(err)
 	var got []string
-	for _, d := range mistakes {
+	for _, d := range diagnostics {
 		got = append(got, rpcerr.Place(d)+" "+d.GetCode())
 	}
-	equal(t, "mistakes", got, []string{
+	equal(t, "diagnostics", got, []string{
 		"select[1] UNMATCHED_SELECTOR", "X.sql:1 DUPLICATE_TROUVE", "x.sql:2 DUPLICATE_COLUMN",
 		"x.sql:7 INVALID_TEST", "y.py:4 UNDEFINED_VAR", "z.sql:6:6 DEPENDENCY_CYCLE",
 	})
 	equal(t, "reason", rpcerr.Reason(err), "INVALID_REQUEST")
-	contains(t, mistakes[0].GetMessage(), `"nope"`)
-	contains(t, mistakes[1].GetMessage(), "differs only in case from a.s.x, in x.sql")
-	contains(t, mistakes[4].GetMessage(), "(line 1, column 8 of sql)")
-	contains(t, mistakes[5].GetMessage(), "a.s.z -> a.s.y -> a.s.x -> a.s.z")
+	contains(t, diagnostics[0].GetMessage(), `"nope"`)
+	contains(t, diagnostics[1].GetMessage(), "differs only in case from a.s.x, in x.sql")
+	contains(t, diagnostics[4].GetMessage(), "(line 1, column 8 of sql)")
+	contains(t, diagnostics[5].GetMessage(), "a.s.z -> a.s.y -> a.s.x -> a.s.z")
 }
 
-func TestManyMistakesStillArrive(t *testing.T) {
+func TestManyErrorsStillArrive(t *testing.T) {
 	req := request(unrouted)
 	for i := range 5000 {
 		req.Trouves = append(req.Trouves, table(fmt.Sprintf("a.s.t%d", i), "select 1; select 2"))
 	}
-	equal(t, "first mistake", serve(t).refuse(t, req)[0].GetTrouve(), "a.s.t0")
+	equal(t, "first error", serve(t).refuse(t, req)[0].GetTrouve(), "a.s.t0")
 }
 
 func TestLimits(t *testing.T) {
@@ -187,9 +187,9 @@ func TestLimits(t *testing.T) {
 	longQuery.Vars, longPlan.Trouves[0].SampleSql = large, "select '"+large["v"]+"'"
 
 	for limit, req := range map[int]*trouvev1.PlanRequest{limits.Trouves: tooMany, limits.SQLBytes: longQuery, limits.MessageBytes: longPlan} {
-		mistakes := c.refuse(t, req)
-		equal(t, "codes", codesOf(mistakes), []string{"LIMIT_EXCEEDED"})
-		contains(t, mistakes[0].GetMessage(), fmt.Sprint(limit))
+		diagnostics := c.refuse(t, req)
+		equal(t, "codes", codesOf(diagnostics), []string{"LIMIT_EXCEEDED"})
+		contains(t, diagnostics[0].GetMessage(), fmt.Sprint(limit))
 	}
 	longNames := request(unrouted, table("a.s."+strings.Repeat("t", 255), "select "+strings.Repeat("{{ this }}.n, ", 5000)+"1"))
 	contains(t, c.refuse(t, longNames)[0].GetMessage(), "with its macros expanded")
