@@ -94,11 +94,11 @@ func checkDiagnostics(t *testing.T, got []*trouvev1.Diagnostic, want ...string) 
 	}
 }
 
-func checkMistakes(t *testing.T, dir string, want ...string) {
+func checkErrors(t *testing.T, dir string, want ...string) {
 	t.Helper()
 	_, err := project.Load(t.Context(), dir, project.Options{})
 	if rpcerr.Diagnostics(err) == nil {
-		t.Fatalf("Load returned %v, want mistakes", err)
+		t.Fatalf("Load returned %v, want diagnostics", err)
 	}
 	checkDiagnostics(t, rpcerr.Diagnostics(err), want...)
 }
@@ -115,7 +115,7 @@ select 1
 	checkDiagnostics(t, p.Warnings)
 }
 
-func TestStrayFilesDoNoHarm(t *testing.T) {
+func TestUnrelatedFilesDoNoHarm(t *testing.T) {
 	t.Setenv("TROUVE_PYTHON", "no-such-python")
 	dir := write(t, "-- a/s/t.sql --\nselect 1\n-- seed.sql --\ncreate table x (n int);\n-- scratch.sql --\nselect 1\n"+
 		"-- environments.yml --\ndev: {sandbox: x}\n-- scripts/tools/deploy.py --\nraise SystemExit\n-- venv/pyvenv.cfg --\n")
@@ -175,14 +175,14 @@ select 1
 
 func TestUnusableFolder(t *testing.T) {
 	dir := write(t, "-- s/t.sql --\nselect 1\n")
-	checkMistakes(t, dir, "there are no Trouves in", "s/t.sql: *two folders deep")
-	checkMistakes(t, filepath.Join(dir, "absent"), dir+"*cannot be read")
+	checkErrors(t, dir, "there are no Trouves in", "s/t.sql: *two folders deep")
+	checkErrors(t, filepath.Join(dir, "absent"), dir+"*cannot be read")
 
 	writeFile(t, dir, `a/s/say "hi.sql`, "select 1")
 	if err := os.Symlink("absent", filepath.Join(dir, "a/s/broken.sql")); err != nil {
 		t.Fatal(err)
 	}
-	checkMistakes(t, dir, "a/s/broken.sql: cannot be read", `a/s/say "hi.sql: *stray double quote`)
+	checkErrors(t, dir, "a/s/broken.sql: cannot be read", `a/s/say "hi.sql: *stray double quote`)
 }
 
 func TestDefaults(t *testing.T) {
@@ -204,7 +204,7 @@ role: " "
 		`name: "a.u.t" warehouse: "db_wh" role: "db_role"`, `name: "b.s.t"`)
 
 	writeFile(t, dir, "a/s/__schema_config__.yml", "rol: x")
-	checkMistakes(t, dir, "a/s/__schema_config__.yml: *also in", "a/s/__schema_config__.yml:1:1: *did you mean role?")
+	checkErrors(t, dir, "a/s/__schema_config__.yml: *also in", "a/s/__schema_config__.yml:1:1: *did you mean role?")
 }
 
 func TestCancel(t *testing.T) {

@@ -241,10 +241,10 @@ func TestPythonLongChain(t *testing.T) {
 		t.Errorf("got %d Trouves, the first %v", len(p.Trouves), p.Trouves[0])
 	}
 	link(length-1, 0)
-	checkMistakes(t, dir, "a/s/t*import cycle")
+	checkErrors(t, dir, "a/s/t*import cycle")
 }
 
-func TestPythonMistakes(t *testing.T) {
+func TestPythonErrors(t *testing.T) {
 	dir := writePython(t, `
 -- _helper.py --
 def broken():
@@ -286,7 +286,7 @@ trouve = clair.Trouve(sql=f"select * from {ordres}")
 -- a/s/yaml.yml --
 typ: source
 `)
-	checkMistakes(t, dir,
+	checkErrors(t, dir,
 		"_helper.py:2: ZeroDivisionError*while loading a/s/helped.py",
 		"a/__database_config__.py: *`defaults`",
 		"a/s/__schema_config__.py:2: *did you mean warehouse?",
@@ -332,7 +332,7 @@ func TestPythonConstructorsValidate(t *testing.T) {
 		writeFile(t, dir, name, "from clair import *\n"+c.call)
 		want = append(want, name+":2: *"+c.message)
 	}
-	checkMistakes(t, dir, want...)
+	checkErrors(t, dir, want...)
 }
 
 func TestPythonFilesThatDefineNothing(t *testing.T) {
@@ -403,7 +403,7 @@ func TestLargePythonProject(t *testing.T) {
 	for i := range size {
 		writeFile(t, dir, fmt.Sprintf("a/s/t%04d.py", i), fmt.Sprintf("import clair\ntrouve = clair.Trouve(sql='select %d')", i))
 	}
-	checkMistakes(t, dir, "a/s/broken.py:2*")
+	checkErrors(t, dir, "a/s/broken.py:2*")
 
 	writeFile(t, dir, "a/s/broken.py", "")
 	trouves := load(t, dir, project.Options{}).Trouves
@@ -419,17 +419,17 @@ func TestLargePythonProject(t *testing.T) {
 
 func TestUnusablePython(t *testing.T) {
 	dir := writePython(t, "-- a/s/t.py --\nimport clair, os\nos._exit(3)\n")
-	checkMistakes(t, dir, "*ended before it had loaded the project (exit status 3)")
+	checkErrors(t, dir, "*ended before it had loaded the project (exit status 3)")
 
 	t.Setenv("PYTHONPATH", write(t, "-- sitecustomize.py --\nimport sys\nsys.hexversion = 0x030812f0\n"))
-	checkMistakes(t, dir, "*is older than 3.9")
+	checkErrors(t, dir, "*is older than 3.9")
 
 	t.Setenv("TROUVE_PYTHON", "")
 	t.Setenv("VIRTUAL_ENV", filepath.Join(dir, "gone"))
-	checkMistakes(t, dir, "the project has Python files, and "+filepath.Join(dir, "gone")+"*cannot be started")
+	checkErrors(t, dir, "the project has Python files, and "+filepath.Join(dir, "gone")+"*cannot be started")
 
 	t.Setenv("TROUVE_PYTHON", "no-such-python")
-	checkMistakes(t, dir, "*no-such-python cannot be started: it is not on the PATH")
+	checkErrors(t, dir, "*no-such-python cannot be started: it is not on the PATH")
 }
 
 func TestPythonExamplePlans(t *testing.T) {

@@ -111,7 +111,7 @@ func TestOrigin(t *testing.T) {
 }
 
 func TestNearMissesOfTheShortForm(t *testing.T) {
-	checkMistakes(t, write(t, `
+	checkErrors(t, write(t, `
 -- a/s/bare.sql --
 
 ---
@@ -128,8 +128,8 @@ select 1
 		"a/s/mode.sql:1:*incremental does not take a mode")
 }
 
-func TestEveryMistakeInOneError(t *testing.T) {
-	checkMistakes(t, write(t, `
+func TestEveryErrorIsReportedAtOnce(t *testing.T) {
+	checkErrors(t, write(t, `
 -- a/s/a.sql --
 /*---
 colums: []

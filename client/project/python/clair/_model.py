@@ -31,7 +31,7 @@ class FieldError(ValueError):
 
 def advice(typed: str, valid: Iterable[str]) -> str:
     """Return the nearest valid name, or else all of them."""
-    import difflib  # only mistakes need it
+    import difflib  # It is slow to import, and only errors need it.
 
     by_case = {name.lower(): name for name in valid}
     nearest = difflib.get_close_matches(typed.lower(), by_case, n=1)
@@ -100,10 +100,10 @@ def model(cls: type[Model]) -> Reader:
 
 
 class _Factory(partial[Any]):
-    """Marks the default that fresh declares."""
+    """Marks the default that default_factory declares."""
 
 
-def fresh(factory: Callable[[], T]) -> T:
+def default_factory(factory: Callable[[], T]) -> T:
     """Declare a default that each instance makes for itself."""
     return cast("T", _Factory(factory))
 
@@ -143,7 +143,7 @@ class Model:
             for name, value in values.items():
                 fields[name] = readers[name](value)
         except (KeyError, ValueError) as error:
-            raise self._refusal(name, error) from None
+            raise self._field_error(name, error) from None
         if not fields.keys() >= readers.keys():
             self._complete()
         self._check()
@@ -156,9 +156,9 @@ class Model:
         try:
             self.__dict__[name] = value if name.startswith("_") else self._readers[name](value)
         except (KeyError, ValueError) as error:
-            raise self._refusal(name, error) from None
+            raise self._field_error(name, error) from None
 
-    def _refusal(self, name: str, error: Exception) -> Exception:
+    def _field_error(self, name: str, error: Exception) -> Exception:
         owner = type(self).__name__
         if name not in self._readers:
             return FieldError(f"{owner} has no field {name!r}; {advice(name, self._readers)}", name)

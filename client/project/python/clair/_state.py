@@ -24,7 +24,7 @@ class Evaluation:
         """The Trouves that were put into text since one was last constructed."""
         self.unnamed: list[Trouve] = []
         """The Trouves that were put into text before they had a name, by placeholder."""
-        self._names: dict[int, tuple[str, Trouve]] = {}  # holding a Trouve keeps its id unique
+        self._names: dict[int, tuple[str, Trouve]] = {}  # It holds each Trouve, so that no id is reused.
 
     def read_run_mode(self) -> str:
         """Return the run mode, and note who depends on it."""
@@ -39,11 +39,11 @@ class Evaluation:
         entry = self._names.get(id(trouve))
         return entry[0] if entry else None
 
-    def claim(self, trouve: Trouve, name: str) -> None:
+    def assign_name(self, trouve: Trouve, name: str) -> None:
         """Name a Trouve, unless another file already has."""
         self._names.setdefault(id(trouve), (name, trouve))
 
-    def spell(self, trouve: Trouve) -> str:
+    def name_in_sql(self, trouve: Trouve) -> str:
         """Return the text that stands for a Trouve in SQL."""
         self.formatted.append(trouve)
         name = self.name_of(trouve)

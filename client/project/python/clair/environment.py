@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from clair._model import Model, fresh, model, optional
+from clair._model import Model, default_factory, model, optional
 
 
 class Routing(Model):
@@ -35,7 +35,7 @@ class Environment(Model, routing=optional(model(Routing))):
     private_key_path: None = None
     private_key_passphrase: None = None
     routing: Routing | None = None
-    vars: dict[str, str] = fresh(dict)
+    vars: dict[str, str] = default_factory(dict)
 
     def to_connection_dict(self) -> dict[str, str]:
         """Return the connection settings that are set and not secret."""

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from importlib.util import source_hash
 from types import CodeType
 
-LEAST_SHARE = 500
+FILES_PER_WORKER = 500
 """The fewest files that are worth a process of their own."""
 
 
@@ -34,7 +34,7 @@ class Cache:
 
         It forks, so call it before any of the project's files has run.
         """
-        workers = min(os.cpu_count() or 1, len(paths) // LEAST_SHARE)
+        workers = min(os.cpu_count() or 1, len(paths) // FILES_PER_WORKER)
         if self._stored or workers < 2 or sys.platform != "linux":
             return
         # What a worker does not deliver is compiled when it is imported.

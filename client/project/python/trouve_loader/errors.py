@@ -1,4 +1,4 @@
-"""Turns an exception in a project's code into a mistake with a file and line."""
+"""Turns an exception in a project's code into an error with a file and line."""
 
 from __future__ import annotations
 
@@ -10,30 +10,30 @@ from collections.abc import Sequence
 import clair
 from clair._model import FieldError, advice
 
-from trouve_loader.protocol import File, Finding, mistake
+from trouve_loader.protocol import File, Item, error_item
 
-_FOREIGN = {os.path.realpath(folder) for folder in (sys.prefix, sys.base_prefix)} | {sys.path[0]}
+_OTHERS_FOLDERS = {os.path.realpath(folder) for folder in (sys.prefix, sys.base_prefix)} | {sys.path[0]}
 """Where Python, its packages and this program are. Any of them may lie inside a project."""
 
 
-class Explained(ImportError):
-    """Fails each file that imports a broken one, with that one's mistake."""
+class ReportedImportError(ImportError):
+    """Fails each file that imports a broken one, with the error that was found in that one."""
 
-    def __init__(self, finding: Finding) -> None:
-        super().__init__(finding.value["message"])
-        self.finding = finding
+    def __init__(self, item: Item) -> None:
+        super().__init__(item.value["message"])
+        self.item = item
 
 
 def in_project(root: str, path: str) -> bool:
     """Report whether a file is the project's own."""
-    foreign = tuple(folder + os.sep for folder in _FOREIGN if folder.startswith(root + os.sep))
+    foreign = tuple(folder + os.sep for folder in _OTHERS_FOLDERS if folder.startswith(root + os.sep))
     return path.startswith(root + os.sep) and not path.startswith(foreign)
 
 
-def explain(error: BaseException, root: str, file: File, cycle: Sequence[str] = ()) -> Finding:
-    """Return the mistake for an error that came while a file was loading."""
-    if isinstance(error, Explained):
-        return error.finding
+def explain(error: BaseException, root: str, file: File, cycle: Sequence[str] = ()) -> Item:
+    """Return the item that reports an exception which was raised while a file was loading."""
+    if isinstance(error, ReportedImportError):
+        return error.item
     message, fix = _describe(error)
     if cycle:
         message, fix = "import cycle: " + " -> ".join(cycle), "to read the Trouve's own table, use THIS"
@@ -41,7 +41,7 @@ def explain(error: BaseException, root: str, file: File, cycle: Sequence[str] = 
     relative = path[len(root) + 1 :].replace(os.sep, "/") or file.path
     if relative != file.path and not isinstance(error, SyntaxError):
         message += f" (while loading {file.path})"
-    return mistake(relative, message, fix, line)
+    return error_item(relative, message, fix, line)
 
 
 def _describe(error: BaseException) -> tuple[str, str]:
@@ -78,7 +78,7 @@ def _locate(error: BaseException, root: str) -> tuple[str, int]:
 
 def _keyword_line(path: str, line: int, keyword: str) -> int:
     """Return the line of a keyword, in a call that starts on the given line."""
-    import ast  # only mistakes need it
+    import ast  # It is slow to import, and only errors need it.
 
     try:
         with open(path, "rb") as stream:

@@ -16,13 +16,13 @@ from clair import Trouve, _state
 
 from trouve_loader import errors, specs
 from trouve_loader.bytecode import Cache
-from trouve_loader.protocol import File, Finding, mistake
+from trouve_loader.protocol import File, Item, error_item
 
 MAX_NESTING = 40
 """How many of the project's files may be importing each other at once, within Python's stack."""
 
 
-class _TooDeep(BaseException):
+class _ImportsTooDeep(BaseException):
     """Unwinds the imports in progress, so that the innermost can be done first."""
 
 
@@ -40,10 +40,10 @@ class Importer:
         ordered = sorted(files, key=lambda file: file.spec is None)
         self._files = {module_name(file.path.rpartition(".")[0]): file for file in ordered}
         self._preloaded = set(sys.modules)
-        self._grafted = {""}  # the installed modules that a folder adds to
+        self._extended = {""}  # These are the installed modules that a folder adds to.
         self._packages: dict[str, str] = {}
         self._running: list[str] = []
-        self._failures: dict[str, Finding] = {}
+        self._failures: dict[str, Item] = {}
 
     def install(self) -> None:
         """Put the project ahead of everything else that can be imported."""
@@ -53,9 +53,11 @@ class Importer:
             name, path = module_name(folder), os.path.join(self._root, *folder.split("/"))
             init = os.path.join(path, "__init__.py")
             has_code = os.path.isfile(init) and os.path.getsize(init) > 0
-            if not has_code and name.rpartition(".")[0] in self._grafted and _graft(name, path):
-                self._grafted.add(name)
-            elif not has_code:
+            if has_code:
+                continue  # Python imports a real package by itself.
+            if name.rpartition(".")[0] in self._extended and _extend_installed_module(name, path):
+                self._extended.add(name)
+            else:
                 self._packages[name] = path
         sys.path.insert(0, self._root)
         sys.meta_path.insert(0, self)
@@ -64,7 +66,7 @@ class Importer:
         """Forget the project's modules, and the top-level packages in `also` that it brought in."""
         sys.meta_path.remove(self)
         sys.path[:] = [path for path in sys.path if path != self._root]
-        also = also - self._preloaded - self._grafted
+        also = also - self._preloaded - self._extended
         for name in sys.modules.keys() - self._preloaded:
             path = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
             if name in self._packages or name.partition(".")[0] in also or errors.in_project(self._root, path):
@@ -72,24 +74,27 @@ class Importer:
                 parent, _, child = name.rpartition(".")
                 getattr(sys.modules.get(parent), "__dict__", {}).pop(child, None)
 
-    def load(self, file: File) -> ModuleType | Finding:
-        """Return the module of a file, or the mistake that stops it."""
-        wanted = [module_name(file.path.rpartition(".")[0])]
+    def load(self, file: File) -> ModuleType | Item:
+        """Return the module of a file, or the error that keeps it from loading."""
+        # If imports nest too deeply, the innermost file is put on this stack and imported first.
+        stack = [module_name(file.path.rpartition(".")[0])]
         while True:
+            name = stack[-1]
+            outcome: ModuleType | Item
             try:
-                module = sys.modules.get(wanted[-1]) or importlib.import_module(wanted[-1])
-            except _TooDeep as deep:
-                name = deep.args[0]
-                if name in wanted:
-                    self._failures[name] = mistake(self._files[name].path, "this file is in an import cycle")
-                wanted.append(name)
+                outcome = sys.modules.get(name) or importlib.import_module(name)
+            except _ImportsTooDeep as too_deep:
+                innermost = too_deep.args[0]
+                if innermost in stack:
+                    path = self._files[innermost].path
+                    self._failures[innermost] = error_item(path, "this file is in an import cycle")
+                stack.append(innermost)
                 continue
             except (Exception, SystemExit) as error:
-                if len(wanted) == 1:
-                    return errors.explain(error, self._root, file)
-            if len(wanted) == 1:
-                return module
-            wanted.pop()
+                outcome = errors.explain(error, self._root, file)
+            stack.pop()
+            if not stack:
+                return outcome
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name in self._packages:
@@ -108,9 +113,9 @@ class Importer:
         name = module.__name__
         file = self._files[name]
         if name in self._failures:
-            raise errors.Explained(self._failures[name])
+            raise errors.ReportedImportError(self._failures[name])
         if len(self._running) == MAX_NESTING:
-            raise _TooDeep(name)
+            raise _ImportsTooDeep(name)
         self._running.append(name)
         try:
             if file.spec is None:
@@ -119,12 +124,12 @@ class Importer:
                 module.__dict__["trouve"] = specs.from_spec(file.spec)
         except (Exception, SystemExit) as error:
             self._failures[name] = errors.explain(error, self._root, file, self._cycle(error))
-            raise errors.Explained(self._failures[name]) from None
+            raise errors.ReportedImportError(self._failures[name]) from None
         finally:
             self._running.pop()
         trouve = module.__dict__.get("trouve")
         if file.name and isinstance(trouve, Trouve):
-            _state.current.claim(trouve, file.name)
+            _state.current.assign_name(trouve, file.name)
 
     def _cycle(self, error: BaseException) -> list[str]:
         """Return the files of the import cycle that caused an error, if one did."""
@@ -143,7 +148,7 @@ class _Loader(SourceFileLoader):
         self._importer.run(module, self.path)
 
 
-def _graft(name: str, path: str) -> bool:
+def _extend_installed_module(name: str, path: str) -> bool:
     """Let a folder add its content to the installed module of the same name, if there is one.
 
     So a database can be named email or types, and the standard module still works.
@@ -152,7 +157,7 @@ def _graft(name: str, path: str) -> bool:
         if find_spec(name) is None:
             return False
         module = importlib.import_module(name)
-    except Exception:  # a module that does not import needs no protecting
+    except Exception:  # The installed module is unusable, so the folder may hide it.
         return False
     module.__path__ = [*getattr(module, "__path__", []), path]
     return True

@@ -16,12 +16,12 @@ from clair.trouves.config import Defaults
 from trouve_loader import errors, specs
 from trouve_loader.bytecode import Cache
 from trouve_loader.importer import Importer
-from trouve_loader.protocol import File, Finding, Json, mistake, reply_line, warning
+from trouve_loader.protocol import File, Item, Json, error_item, reply_line, warning_item
 
 
 def main(request_path: str, reply_path: str) -> None:
     """Answer a request with a line for each of its Python files, and end the process."""
-    gc.set_threshold(1_000_000)  # nearly all that is allocated lives to the end
+    gc.set_threshold(1_000_000)  # Nearly all that is allocated lives to the end, so collecting is waste.
     with open(request_path, encoding="utf-8") as stream:
         request = json.load(stream)
     files = [File(file["path"], file["name"], file.get("spec")) for file in request["files"]]
@@ -30,7 +30,7 @@ def main(request_path: str, reply_path: str) -> None:
     root, cache = request["root"], Cache(request["cache"])
     cache.compile_ahead([file.within(root) for file in files if file.spec is None])
     results = _evaluate(root, files, cache, "full_refresh")
-    failed = any(finding.kind == "mistake" for findings in results for finding in findings)
+    failed = any(item.kind == "error" for items in results for item in items)
     if _state.current.run_mode_readers and not failed:
         paths = [file.path for file in files if file.spec is None]
         results = list(map(_merge, paths, results, _evaluate(root, files, cache, "incremental")))
@@ -49,63 +49,63 @@ def _environment(spec: Json) -> Environment:
     return Environment(name=spec.get("name", ""), vars=spec.get("vars", {}), **fields)
 
 
-def _evaluate(root: str, files: Sequence[File], cache: Cache, run_mode: str) -> list[list[Finding]]:
+def _evaluate(root: str, files: Sequence[File], cache: Cache, run_mode: str) -> list[list[Item]]:
     """Run every Python file, and return what each yields."""
     evaluation = _state.current = _state.Evaluation(run_mode)
     importer = Importer(root, files, cache)
     importer.install()
     loaded = [(file, importer.load(file)) for file in files if file.spec is None]
-    results = [[got] if isinstance(got, Finding) else _inspect(root, file, got) for file, got in loaded]
+    results = [[got] if isinstance(got, Item) else _inspect(root, file, got) for file, got in loaded]
     if evaluation.run_mode_readers:
         importer.uninstall(also=evaluation.run_mode_readers)
     return results
 
 
-def _inspect(root: str, file: File, module: ModuleType) -> list[Finding]:
+def _inspect(root: str, file: File, module: ModuleType) -> list[Item]:
     """Return what the module of a file defines."""
     if not getattr(module, "__file__", "").replace(os.sep, "/").endswith(file.path):
-        return [mistake(file.path, f"another module has the name {module.__name__}", "rename the file")]
+        return [error_item(file.path, f"another module has the name {module.__name__}", "rename the file")]
     if not file.name:
         defaults = vars(module).get("defaults")
         if not isinstance(defaults, Defaults):
             fix = "assign it DatabaseDefaults(...) or SchemaDefaults(...)"
-            return [mistake(file.path, "a config file must set the variable `defaults`", fix)]
-        return [Finding("defaults", {"warehouse": defaults.warehouse, "role": defaults.role})]
+            return [error_item(file.path, "a config file must set the variable `defaults`", fix)]
+        return [Item("defaults", {"warehouse": defaults.warehouse, "role": defaults.role})]
 
     trouve = vars(module).get("trouve")
     if not isinstance(trouve, Trouve) or _state.current.name_of(trouve) != file.name:
-        return _near_miss(file, module)
+        return _warn_of_missing_trouve(file, module)
     try:
-        return [Finding("trouve", specs.to_spec(trouve, file))]
-    except Exception as error:  # also from the methods of a subclass
+        return [Item("trouve", specs.to_spec(trouve, file))]
+    except Exception as error:  # The methods of a subclass may raise anything.
         return [errors.explain(error, root, file)]
 
 
-def _near_miss(file: File, module: ModuleType) -> list[Finding]:
+def _warn_of_missing_trouve(file: File, module: ModuleType) -> list[Item]:
     """Warn about a file that defines no Trouve, if it seems meant to."""
     name_of, trouve = _state.current.name_of, vars(module).get("trouve")
     unused = [key for key, value in vars(module).items() if isinstance(value, Trouve) and not name_of(value)]
     if isinstance(trouve, Trouve):
-        problem, fix = f"its `trouve` is {name_of(trouve)}", "give it one of its own, such as a model_copy()"
+        cause, fix = f"its `trouve` is {name_of(trouve)}", "give it one of its own, such as a model_copy()"
     elif trouve is not None:
-        problem, fix = f"its `trouve` is of the type {type(trouve).__name__}", "assign it Trouve(...)"
+        cause, fix = f"its `trouve` is of the type {type(trouve).__name__}", "assign it Trouve(...)"
     elif unused:
-        problem, fix = (
+        cause, fix = (
             f"its Trouve is called `{unused[0]}`",
             "call it `trouve`, or start the file's name with _",
         )
     else:
         return []
-    return [warning(file.path, "FILE_IGNORED", f"this file defines no Trouve, as {problem}", fix)]
+    return [warning_item(file.path, "FILE_IGNORED", f"this file defines no Trouve, as {cause}", fix)]
 
 
-def _merge(path: str, rebuild: list[Finding], incremental: list[Finding]) -> list[Finding]:
+def _merge(path: str, rebuild: list[Item], incremental: list[Item]) -> list[Item]:
     """Combine what a file yields in the two run modes."""
     first, second = dict(rebuild), dict(incremental)
-    if "mistake" in second:
+    if "error" in second:
         return incremental
     if ("trouve" in first) != ("trouve" in second):
-        return [mistake(path, "this file defines a Trouve for only one value of clair.run_mode")]
+        return [error_item(path, "this file defines a Trouve for only one value of clair.run_mode")]
     if "trouve" not in first:
         return rebuild
 
@@ -118,5 +118,5 @@ def _merge(path: str, rebuild: list[Finding], incremental: list[Finding]) -> lis
             spec["incremental_sql"] = query
     elif query != spec.get("sql"):
         message = "the SQL depends on clair.run_mode, but the Trouve is not incremental and is built in full"
-        return [*rebuild, warning(path, "RUN_MODE_UNUSED", message, "give it an incremental run_config")]
+        return [*rebuild, warning_item(path, "RUN_MODE_UNUSED", message, "give it an incremental run_config")]
     return rebuild

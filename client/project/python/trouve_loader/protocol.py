@@ -1,4 +1,4 @@
-"""The request that python.go writes, and the findings that go back to it."""
+"""The request that python.go writes, and the items that go back to it."""
 
 from __future__ import annotations
 
@@ -24,27 +24,27 @@ class File(NamedTuple):
         return root + os.sep + self.path.replace("/", os.sep)
 
 
-class Finding(NamedTuple):
-    """Something that a file yields."""
+class Item(NamedTuple):
+    """One part of the reply about a file."""
 
     kind: str
-    """One of trouve, defaults, mistake and warning."""
+    """One of trouve, defaults, error and warning."""
     value: Json
     """A trouve.v1.Trouve, a warehouse and role, or a trouve.v1.Diagnostic."""
 
 
-def mistake(path: str, message: str, fix: str = "", line: int = 0) -> Finding:
+def error_item(path: str, message: str, fix: str = "", line: int = 0) -> Item:
     diagnostic = {"code": "PYTHON_ERROR", "file": path, "line": line, "message": message, "fix": fix}
-    return Finding("mistake", diagnostic)
+    return Item("error", diagnostic)
 
 
-def warning(path: str, code: str, message: str, fix: str) -> Finding:
-    return Finding("warning", {"code": code, "file": path, "message": message, "fix": fix})
+def warning_item(path: str, code: str, message: str, fix: str) -> Item:
+    return Item("warning", {"code": code, "file": path, "message": message, "fix": fix})
 
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
-def reply_line(findings: list[Finding]) -> str:
-    """Return the line for one file: the kind and the JSON of each finding, between tabs."""
-    return "".join([f"{kind}\t{_encode(value)}\t" for kind, value in findings]) + "\n"
+def reply_line(items: list[Item]) -> str:
+    """Return the line for one file: the kind and the JSON of each item, between tabs."""
+    return "".join([f"{kind}\t{_encode(value)}\t" for kind, value in items]) + "\n"

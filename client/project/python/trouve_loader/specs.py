@@ -86,7 +86,7 @@ def _mentions(sql: str, name: str) -> bool:
 
 
 def _column(column: Column) -> Json:
-    if not isinstance(column, Column):  # appended to the list later
+    if not isinstance(column, Column):  # The file appended it after construction.
         column = Trouve._readers["columns"]([column])[0]
     spec: Json = {"name": column.name, "type": column.type}
     if column.docs:

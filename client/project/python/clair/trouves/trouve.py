@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Callable
 
 from clair import _state
-from clair._model import Choice, Model, fresh, list_of, model, optional, text
+from clair._model import Choice, Model, default_factory, list_of, model, optional, text
 from clair.trouves.column import Column
 from clair.trouves.config import Defaults
 from clair.trouves.run_config import RunConfig, RunMode
@@ -71,18 +71,18 @@ class Trouve(
     type: TrouveType = TrouveType.TABLE
     sql: str = ""
     df_fn: Callable[..., Any] | None = None
-    columns: list[Column] = fresh(list)
-    tests: list[Test] = fresh(list)
+    columns: list[Column] = default_factory(list)
+    tests: list[Test] = default_factory(list)
     docs: str = ""
-    run_config: RunConfig = fresh(RunConfig)
+    run_config: RunConfig = default_factory(RunConfig)
     compiled: Compiled | None = None
     incremental_sql: str = ""
-    depends_on: Sequence[Trouve | str] = fresh(list)
+    depends_on: Sequence[Trouve | str] = default_factory(list)
     warehouse: str | None = None
     role: str | None = None
 
     def _check(self) -> None:
-        # Whatever was formatted just now may be in this Trouve's SQL.
+        # The Trouves that were formatted since the last construction may be in the SQL of this one.
         evaluation = _state.current
         self.__dict__.setdefault("_formatted", []).extend(evaluation.formatted)
         evaluation.formatted.clear()
@@ -100,10 +100,10 @@ class Trouve(
             raise ValueError(f"only a TABLE can be incremental, not a {self.type.name}")
 
     def __format__(self, spec: str) -> str:
-        return format(_state.current.spell(self), spec)
+        return format(_state.current.name_in_sql(self), spec)
 
     def __str__(self) -> str:
-        return _state.current.spell(self)
+        return _state.current.name_in_sql(self)
 
     @property
     def is_compiled(self) -> bool:
