@@ -13,6 +13,10 @@ const (
 	// PythonUnavailable says that the project has Python files, and that Python is
 	// missing, is older than 3.9, or ended before it had loaded them.
 	PythonUnavailable = "PYTHON_UNAVAILABLE"
+	// UnsupportedClair says that the project has a file, a method or a setting that
+	// clair acts on and Trouve does not, such as `__routing__.py` or an override of
+	// `build_sql`.
+	UnsupportedClair = "UNSUPPORTED_CLAIR"
 )
 
 // The warnings about a project's files.
@@ -23,7 +27,11 @@ const (
 	// FileTooDeep says that a Python Trouve lies more than two folders deep, and is
 	// named after the last two.
 	FileTooDeep = "FILE_TOO_DEEP"
-	// RunModeUnused says that a Python Trouve's SQL depends on `clair.run_mode`,
-	// though the Trouve is not incremental.
+	// NameChanged says that a Python file turns a Trouve into text and changes that
+	// text, so that the name is not routed. It does not fail `--strict`.
+	NameChanged = "NAME_CHANGED"
+	// RunModeUnused says that a Python Trouve's SQL depends on `clair.run_mode` though
+	// the Trouve is not incremental, or that a setting depends on it which cannot
+	// differ between runs. The second case does not fail `--strict`.
 	RunModeUnused = "RUN_MODE_UNUSED"
 )

@@ -46,6 +46,9 @@ func discover(ctx context.Context, dir string) (root string, files []*file, err 
 		})
 	}
 	files = folder{path: root}.search(ctx, entries, nil)
+	if routing := routingFileAbove(root, files); routing != nil {
+		files = append(files, routing)
+	}
 	return root, files, ctx.Err()
 }
 
@@ -142,6 +145,8 @@ func (d folder) classify(name string) *file {
 		return nil
 	case misspelledDefaults.MatchString(f.stem()):
 		f.whyIgnored = &misplacedDefaults
+	case d.whyIgnored == nil && (f.stem() == routingStem || f.stem() == projectConfigStem):
+		f.role = roleUnsupported
 	case name[0] == '_' && !isDefaults:
 		return nil
 	case d.whyIgnored != nil:

@@ -36,9 +36,10 @@ var formats = map[string]format{".sql": formatSQL, ".yml": formatYAML, ".yaml": 
 type role int
 
 const (
-	roleIgnored  role = iota // It is not loaded, though it may look like a Trouve.
-	roleTrouve               // It defines a Trouve.
-	roleDefaults             // It sets the warehouse and role of a folder.
+	roleIgnored     role = iota // It is not loaded, though it may look like a Trouve.
+	roleTrouve                  // It defines a Trouve.
+	roleDefaults                // It sets the warehouse and role of a folder.
+	roleUnsupported             // clair would act on it, and Trouve cannot.
 )
 
 // stem returns the file's name in lower case, without its folders and extension.

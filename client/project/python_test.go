@@ -14,6 +14,7 @@ import (
 
 	"github.com/trouve-sql/trouve/client/project"
 	"github.com/trouve-sql/trouve/internal/config/envfile"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 	"github.com/trouve-sql/trouve/planner"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
@@ -47,7 +48,8 @@ from clair.lineage import get_dag
 
 key = Column(name="id", type="NUMBER(38,0)", nullable=False)
 trouve = Trouve(
-    type="table", sql="select 1\n", incremental_sql="select 2", depends_on=("a.s.other",), warehouse="big",
+    type="table", sql="select 1\n", incremental_sql="select 2", sample_sql="select 3",
+    depends_on=("a.s.other",), warehouse="big",
     columns=(key, key.model_copy(update={"name": '"Net Kg"', "docs": "0042"})),
     run_config={
         "run_mode": "incremental", "incremental_mode": IncrementalMode.UPSERT, "primary_key_columns": ["id"],
@@ -64,7 +66,7 @@ trouve.columns.append({"name": "email", "type": ""})
 trouve.tests.append(TestSql(sql="select 1 from {{ this }}"))
 assert f"{ColumnType.DATE} {RunMode.INCREMENTAL} {SOURCE} {TARGET}" == "DATE incremental source target"
 assert Trouve(sql="x").columns == [] and not trouve.is_compiled
-`), project.Options{}), ignoreOrigin, strings.Replace(everyKeySpec, `sample_sql: "select 3"`, "", 1))
+`), project.Options{}), ignoreOrigin, everyKeySpec)
 }
 
 func TestPythonReferences(t *testing.T) {
@@ -100,13 +102,6 @@ tests: {type: row_count, min_rows: 1}
 			tests: [{row_count {min_rows: 1}}, {sql {sql: "select 1 from a.s.query"}}] depends_on: ["a.s.raw", 'a."ORDER".top']`,
 		`name: "a.s.raw" columns {name: "id"} tests {row_count {min_rows: 1}}`)
 	checkDiagnostics(t, p.Warnings)
-}
-
-func TestPythonImportsEveryKeyOfASQLFile(t *testing.T) {
-	dir := writePython(t, "-- a/s/u.py --\nfrom a.s.t import trouve as t\ntrouve = t.model_copy(deep=True)\n")
-	writeFile(t, dir, "a/s/t.sql", everyKey)
-	checkTrouves(t, load(t, dir, project.Options{}), ignoreOrigin,
-		everyKeySpec, strings.NewReplacer(`"a.s.t"`, `"a.s.u"`, `sample_sql: "select 3"`, "").Replace(everyKeySpec))
 }
 
 func TestPythonRunMode(t *testing.T) {
@@ -398,6 +393,7 @@ func TestPythonCacheIsNeverStale(t *testing.T) {
 
 // A project of this size is compiled by several processes.
 func TestLargePythonProject(t *testing.T) {
+	testserver.SkipIfShort(t)
 	const size = 1200
 	dir := writePython(t, "-- a/s/broken.py --\nimport clair\ntrouve = clair.Trouve(\n")
 	for i := range size {

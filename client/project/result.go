@@ -34,6 +34,10 @@ func loadFile(f *file) *result {
 		}
 		return r
 	}
+	if f.role == roleUnsupported {
+		refuseUnsupported(&r.reader, f)
+		return r
+	}
 	if f.format == formatPython {
 		prepareScript(r)
 		return r

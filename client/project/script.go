@@ -37,9 +37,12 @@ func prepareScript(r *result) {
 	r.script = scanScript(text, r.trouve.GetOrigin())
 }
 
+// indirectTrouve matches an assignment to trouve in a block, and an import under that name.
+var indirectTrouve = regexp.MustCompile(`(?m)^[ \t]+trouve = |^from \S+ import \w+ as trouve\b`)
+
 func mayDefineTrouve(f *file, text string, readable bool) bool {
 	if f.depth() > schemaDepth {
-		return pythonTrouve.MatchString(text)
+		return pythonTrouve.MatchString(text) || indirectTrouve.MatchString(text)
 	}
 	if !readable {
 		return true // Python may be able to read it, if it declares a legacy encoding.

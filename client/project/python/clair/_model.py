@@ -108,6 +108,24 @@ def default_factory(factory: Callable[[], T]) -> T:
     return cast("T", _Factory(factory))
 
 
+_HARMLESS_CONFIG = {"arbitrary_types_allowed", "extra", "frozen", "use_enum_values", "validate_assignment"}
+"""The keys of pydantic's model_config that change no value which Trouve reads."""
+
+
+def _refuse_pydantic(cls: type) -> None:
+    """Raise if a subclass relies on a part of pydantic, which would have no effect on this base."""
+    fix = "use a plain default, and check or change values in model_post_init"
+    for base in cls.__mro__:
+        names = [name for name, value in vars(base).items() if type(value).__module__.startswith("pydantic")]
+        annotations = getattr(base, "__annotations__", {})
+        names += [name for name, hint in annotations.items() if "Validator(" in str(hint)]
+        if names:
+            raise FieldError(f"{cls.__name__}.{names[0]} uses pydantic, which Trouve's clair does not; {fix}")
+    settings = sorted(getattr(cls, "model_config", {}).keys() - _HARMLESS_CONFIG)
+    if settings:
+        raise FieldError(f"{cls.__name__} has {settings[0]} in model_config, which Trouve's clair ignores; {fix}")
+
+
 @dataclass_transform(kw_only_default=True)
 class Model:
     """Takes its annotated attributes as keywords, also those that a subclass adds."""
@@ -117,6 +135,7 @@ class Model:
     _factories: ClassVar[dict[str, Callable[[], Any]]] = {}
 
     def __init_subclass__(cls, **readers: Reader) -> None:
+        _refuse_pydantic(cls)
         readers = {**cls._readers, **readers}
         cls._readers, cls._defaults, cls._factories = {}, {}, {}
         for base in reversed(cls.__mro__):

@@ -16,12 +16,15 @@ PLACEHOLDER = "__trouve_name_{}__"
 class Evaluation:
     """One pass over a project's files."""
 
-    def __init__(self, run_mode: str) -> None:
+    def __init__(self, run_mode: str, is_routed: bool = False) -> None:
         self.run_mode = run_mode
+        self.is_routed = is_routed
         self.run_mode_readers: set[str] = set()
         """The top-level packages that were running when clair.run_mode was read."""
         self.formatted: list[Trouve] = []
         """The Trouves that were put into text since one was last constructed."""
+        self.formatted_by_module: dict[str, list[tuple[Trouve, int]]] = {}
+        """If names are routed, the Trouves that each module put into text, with the line."""
         self.unnamed: list[Trouve] = []
         """The Trouves that were put into text before they had a name, by placeholder."""
         self._names: dict[int, tuple[str, Trouve]] = {}  # It holds each Trouve, so that no id is reused.
@@ -46,11 +49,23 @@ class Evaluation:
     def name_in_sql(self, trouve: Trouve) -> str:
         """Return the text that stands for a Trouve in SQL."""
         self.formatted.append(trouve)
+        if self.is_routed:
+            module = _running_module()
+            formatted = self.formatted_by_module.setdefault(module.f_globals.get("__name__", ""), [])
+            formatted.append((trouve, module.f_lineno))
         name = self.name_of(trouve)
         if name is None:
             self.unnamed.append(trouve)
             return PLACEHOLDER.format(len(self.unnamed) - 1)
         return name
+
+
+def _running_module() -> FrameType:
+    """Return the frame of the innermost module that is being run."""
+    frame = sys._getframe()
+    while frame.f_code.co_name != "<module>" and frame.f_back is not None:
+        frame = frame.f_back
+    return frame
 
 
 current = Evaluation("full_refresh")

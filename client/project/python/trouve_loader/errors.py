@@ -11,6 +11,7 @@ import clair
 from clair._model import FieldError, advice
 
 from trouve_loader.protocol import File, Item, error_item
+from trouve_loader.unsupported import LATER_CLASSES, UnsupportedError
 
 _OTHERS_FOLDERS = {os.path.realpath(folder) for folder in (sys.prefix, sys.base_prefix)} | {sys.path[0]}
 """Where Python, its packages and this program are. Any of them may lie inside a project."""
@@ -41,12 +42,15 @@ def explain(error: BaseException, root: str, file: File, cycle: Sequence[str] = 
     relative = path[len(root) + 1 :].replace(os.sep, "/") or file.path
     if relative != file.path and not isinstance(error, SyntaxError):
         message += f" (while loading {file.path})"
-    return error_item(relative, message, fix, line)
+    code = "UNSUPPORTED_CLAIR" if isinstance(error, UnsupportedError) else "PYTHON_ERROR"
+    return error_item(relative, message, fix, line, code)
 
 
 def _describe(error: BaseException) -> tuple[str, str]:
     """Return an error's message and a fix."""
     kind = type(error).__name__
+    if isinstance(error, UnsupportedError):
+        return str(error), error.fix
     if isinstance(error, FieldError):
         message, _, fix = str(error).partition("; ")
         return message, fix
@@ -57,6 +61,8 @@ def _describe(error: BaseException) -> tuple[str, str]:
     if isinstance(error, ModuleNotFoundError):
         return f"{kind}: {error}", f"check the name, or install the package for {sys.executable}"
     if isinstance(error, ImportError) and error.name == "clair" and (name := re.search(r"'(\w+)'", str(error))):
+        if name[1] in LATER_CLASSES:
+            return f"{name[1]} is from a later version of clair than Trouve reads", LATER_CLASSES[name[1]]
         return f"clair has no {name[1]}", advice(name[1], [*clair.__all__, "env", "run_mode"])
     return f"{kind}: {error}", ""
 
@@ -65,6 +71,8 @@ def _locate(error: BaseException, root: str) -> tuple[str, int]:
     """Return the innermost place in the project that an error passed, or "" and 0."""
     if isinstance(error, SyntaxError) and error.filename and in_project(root, error.filename):
         return error.filename, error.lineno or 0
+    if isinstance(error, UnsupportedError) and error.code and in_project(root, error.code.co_filename):
+        return error.code.co_filename, error.code.co_firstlineno
     path, line = "", 0
     traceback = error.__traceback__
     while traceback is not None:

@@ -13,7 +13,7 @@ from clair import Trouve, _state
 from clair.environment import Environment
 from clair.trouves.config import Defaults
 
-from trouve_loader import errors, specs
+from trouve_loader import errors, modes, names, specs, unsupported
 from trouve_loader.bytecode import Cache
 from trouve_loader.importer import Importer
 from trouve_loader.protocol import File, Item, Json, error_item, reply_line, warning_item
@@ -33,7 +33,7 @@ def main(request_path: str, reply_path: str) -> None:
     failed = any(item.kind == "error" for items in results for item in items)
     if _state.current.run_mode_readers and not failed:
         paths = [file.path for file in files if file.spec is None]
-        results = list(map(_merge, paths, results, _evaluate(root, files, cache, "incremental")))
+        results = list(map(modes.merge, paths, results, _evaluate(root, files, cache, "incremental")))
     cache.save()
 
     with open(reply_path, "w", encoding="utf-8", errors="surrogatepass", newline="\n") as stream:
@@ -51,7 +51,7 @@ def _environment(spec: Json) -> Environment:
 
 def _evaluate(root: str, files: Sequence[File], cache: Cache, run_mode: str) -> list[list[Item]]:
     """Run every Python file, and return what each yields."""
-    evaluation = _state.current = _state.Evaluation(run_mode)
+    evaluation = _state.current = _state.Evaluation(run_mode, is_routed=bool(clair.env and clair.env.routing))
     importer = Importer(root, files, cache)
     importer.install()
     loaded = [(file, importer.load(file)) for file in files if file.spec is None]
@@ -65,20 +65,31 @@ def _inspect(root: str, file: File, module: ModuleType) -> list[Item]:
     """Return what the module of a file defines."""
     if not getattr(module, "__file__", "").replace(os.sep, "/").endswith(file.path):
         return [error_item(file.path, f"another module has the name {module.__name__}", "rename the file")]
-    if not file.name:
-        defaults = vars(module).get("defaults")
-        if not isinstance(defaults, Defaults):
-            fix = "assign it DatabaseDefaults(...) or SchemaDefaults(...)"
-            return [error_item(file.path, "a config file must set the variable `defaults`", fix)]
-        return [Item("defaults", {"warehouse": defaults.warehouse, "role": defaults.role})]
+    try:
+        return _trouve_items(file, module) if file.name else _defaults_items(file, module)
+    except Exception as error:  # The methods of a subclass may raise anything.
+        return [errors.explain(error, root, file)]
 
+
+def _defaults_items(file: File, module: ModuleType) -> list[Item]:
+    defaults = vars(module).get("defaults")
+    if not isinstance(defaults, Defaults):
+        fix = "assign it DatabaseDefaults(...) or SchemaDefaults(...)"
+        return [error_item(file.path, "a config file must set the variable `defaults`", fix)]
+    unsupported.check_settings(defaults)
+    return [Item("defaults", {"warehouse": defaults.warehouse, "role": defaults.role})]
+
+
+def _trouve_items(file: File, module: ModuleType) -> list[Item]:
     trouve = vars(module).get("trouve")
     if not isinstance(trouve, Trouve) or _state.current.name_of(trouve) != file.name:
         return _warn_of_missing_trouve(file, module)
-    try:
-        return [Item("trouve", specs.to_spec(trouve, file))]
-    except Exception as error:  # The methods of a subclass may raise anything.
-        return [errors.explain(error, root, file)]
+    unsupported.check_trouve(trouve)
+    spec = specs.to_spec(trouve, file)
+    items = [Item("trouve", spec)]
+    if clair.env and clair.env.routing:
+        items += names.changed_names(file, module.__name__, trouve, spec, clair.env.routing)
+    return items
 
 
 def _warn_of_missing_trouve(file: File, module: ModuleType) -> list[Item]:
@@ -97,26 +108,3 @@ def _warn_of_missing_trouve(file: File, module: ModuleType) -> list[Item]:
     else:
         return []
     return [warning_item(file.path, "FILE_IGNORED", f"this file defines no Trouve, as {cause}", fix)]
-
-
-def _merge(path: str, rebuild: list[Item], incremental: list[Item]) -> list[Item]:
-    """Combine what a file yields in the two run modes."""
-    first, second = dict(rebuild), dict(incremental)
-    if "error" in second:
-        return incremental
-    if ("trouve" in first) != ("trouve" in second):
-        return [error_item(path, "this file defines a Trouve for only one value of clair.run_mode")]
-    if "trouve" not in first:
-        return rebuild
-
-    spec, other = first["trouve"], second["trouve"]
-    query = other.get("incremental_sql") or other.get("sql")
-    if other.get("run_config", {}).get("incremental_mode"):
-        spec["run_config"], spec["columns"] = other["run_config"], spec["columns"] or other["columns"]
-        spec["depends_on"] = list(dict.fromkeys(spec["depends_on"] + other["depends_on"]))
-        if query != spec.get("sql"):
-            spec["incremental_sql"] = query
-    elif query != spec.get("sql"):
-        message = "the SQL depends on clair.run_mode, but the Trouve is not incremental and is built in full"
-        return [*rebuild, warning_item(path, "RUN_MODE_UNUSED", message, "give it an incremental run_config")]
-    return rebuild

@@ -33,13 +33,19 @@ class Item(NamedTuple):
     """A trouve.v1.Trouve, a warehouse and role, or a trouve.v1.Diagnostic."""
 
 
-def error_item(path: str, message: str, fix: str = "", line: int = 0) -> Item:
-    diagnostic = {"code": "PYTHON_ERROR", "file": path, "line": line, "message": message, "fix": fix}
-    return Item("error", diagnostic)
+def error_item(path: str, message: str, fix: str = "", line: int = 0, code: str = "PYTHON_ERROR") -> Item:
+    """Return an error. Its code, like those of warnings, is one of reason/client.go."""
+    return Item("error", {"code": code, "file": path, "line": line, "message": message, "fix": fix})
 
 
 def warning_item(path: str, code: str, message: str, fix: str) -> Item:
+    """Return a warning that fails --strict."""
     return Item("warning", {"code": code, "file": path, "message": message, "fix": fix})
+
+
+def advisory_item(path: str, code: str, message: str, fix: str, line: int = 0) -> Item:
+    """Return a warning that a correct project can get, and which therefore does not fail --strict."""
+    return Item("warning", {"code": code, "file": path, "line": line, "message": message, "fix": fix, "advisory": True})
 
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode

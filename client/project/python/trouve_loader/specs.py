@@ -7,14 +7,20 @@ from pathlib import Path
 
 from clair import Column, RunConfig, Test, TestSql, Trouve, _state
 from clair.trouves.config import Defaults
-from clair.trouves.test import KINDS, read_test
+from clair.trouves.test import KINDS, SAMPLED_KINDS, read_test
 from clair.trouves.trouve import Compiled, ExecutionType
 
 from trouve_loader.protocol import File, Json
+from trouve_loader.unsupported import UnsupportedError
 
 _PLACEHOLDER = re.compile(_state.PLACEHOLDER.format(r"(this|\d+)"), re.IGNORECASE)
 _QUERY = re.compile(r"(\s|--.*\n)*(select|with)\b", re.IGNORECASE)
 _TEST_FIELDS = {kind: cls._readers.keys() - Test._readers.keys() for kind, cls in KINDS.items()}
+
+# These are kept from before any project file ran, since a file can patch clair's own classes.
+_ORIGINAL_SAMPLE = Trouve.sample
+_ORIGINAL_LABEL = Test.label
+_ORIGINAL_TO_SQL = {kind: cls.to_sql for kind, cls in KINDS.items()}
 
 
 def to_spec(trouve: Trouve, file: File) -> Json:
@@ -24,7 +30,7 @@ def to_spec(trouve: Trouve, file: File) -> Json:
     trouve._check()
 
     sql = _resolve(trouve.sql, file.name)
-    spec: Json = {"type": "TROUVE_TYPE_" + trouve.type.upper(), "docs": trouve.docs}
+    spec: Json = {"type": "TROUVE_TYPE_" + trouve.type.upper(), "docs": _resolve(trouve.docs, file.name)}
     if trouve.type != "source" and trouve.df_fn is None:
         spec["sql"] = sql
     spec["columns"] = [_column(column) for column in trouve.columns]
@@ -39,8 +45,10 @@ def to_spec(trouve: Trouve, file: File) -> Json:
         spec["warehouse"], spec["role"] = trouve.warehouse, trouve.role
     if trouve.df_fn is not None:
         spec["pandas"] = True
-    if type(trouve).sample is not Trouve.sample:
+    if type(trouve).sample is not _ORIGINAL_SAMPLE:
         spec["sample_sql"] = _sample(trouve, file, spec)
+    elif trouve.sample_sql:
+        spec["sample_sql"] = _resolve(trouve.sample_sql, file.name)
     return spec
 
 
@@ -67,13 +75,13 @@ def _resolve(sql: str, own_name: str) -> str:
 
 def _dependencies(trouve: Trouve, own_name: str, sql: str) -> list[str]:
     """Return what a Trouve waits for. As in clair, that includes one formatted into a comment."""
-    names = [_name(other) if isinstance(other, Trouve) else other for other in trouve.depends_on]
+    names = [_name(other) if isinstance(other, Trouve) else _resolve(other, own_name) for other in trouve.depends_on]
     for other in trouve.__dict__["_formatted"]:
         name = _state.current.name_of(other)
         if name and name != own_name and _mentions(sql, name):
             names.append(name)
     if trouve.df_fn is not None:
-        import inspect  # slow to import, and rarely needed
+        import inspect  # It is slow to import, and rarely needed.
 
         parameters = inspect.signature(trouve.df_fn).parameters.values()
         names += [_name(each.default) for each in parameters if isinstance(each.default, Trouve)]
@@ -111,8 +119,15 @@ def _run_config(config: RunConfig, own_name: str) -> Json:
 
 def _test(test: Test, own_name: str) -> Json:
     test._check()
-    name = test.name if type(test).label is Test.label else test.label
-    if type(test).to_sql is not KINDS[test.type].to_sql:
+    name = test.name if type(test).label is _ORIGINAL_LABEL else test.label
+    has_own_sql = type(test).to_sql is not _ORIGINAL_TO_SQL[test.type]
+
+    # The planner runs a test on a sample only if it is one of these kinds and has no SQL of its own.
+    kind_is_sampled = test.type in SAMPLED_KINDS
+    if test.is_run_with_sample and not kind_is_sampled:
+        message = f"{type(test).__name__} turns on is_run_with_sample, but --sample skips every {test.type} test"
+        raise UnsupportedError(message, "remove the override")
+    if has_own_sql or (kind_is_sampled and not test.is_run_with_sample):
         sql = _resolve(test.to_sql(own_name), own_name)
         return {"name": name or type(test).__name__, "sql": {"sql": sql}}
     if isinstance(test, TestSql):

@@ -11,6 +11,9 @@ from clair._state import PLACEHOLDER
 THIS = PLACEHOLDER.format("this")
 """In SQL, the name of the Trouve that holds it."""
 
+SAMPLED_KINDS = ("unique", "not_null", "unique_columns")
+"""The types of the tests that mean something on a sample of the rows."""
+
 
 class Test(Model, type=text, name=text):
     """The base of the five tests. A subclass of one of them may override to_sql."""
@@ -26,7 +29,7 @@ class Test(Model, type=text, name=text):
     @property
     def is_run_with_sample(self) -> bool:
         """Whether the test means anything on a sample of the rows."""
-        return self.type not in ("row_count", "sql")
+        return self.type in SAMPLED_KINDS
 
     def to_sql(self, full_name: str) -> str:
         """Return a query for the rows of full_name that are wrong."""

@@ -62,6 +62,7 @@ class Trouve(
     docs=text,
     run_config=model(RunConfig),
     incremental_sql=text,
+    sample_sql=optional(text),
     depends_on=list_of(_dependency),
     warehouse=optional(text),
     role=optional(text),
@@ -77,6 +78,7 @@ class Trouve(
     run_config: RunConfig = default_factory(RunConfig)
     compiled: Compiled | None = None
     incremental_sql: str = ""
+    sample_sql: str | None = None
     depends_on: Sequence[Trouve | str] = default_factory(list)
     warehouse: str | None = None
     role: str | None = None
@@ -121,7 +123,7 @@ class Trouve(
 
     def sample(self) -> str:
         """Return what sampled tests read: a query, or anything that can follow FROM."""
-        return f"(SELECT TOP 1000 * FROM {self})"
+        return f"({self.sample_sql})" if self.sample_sql else f"(SELECT TOP 1000 * FROM {self})"
 
     def build_sql(self, effective_mode: RunMode, run_id: str) -> list[str]:
         """Raise: statements are written by the planner, after all files have run."""

@@ -1,0 +1,5 @@
+from clair import RunConfig, Trouve
+
+trouve = Trouve(
+    sql="select 1", run_config=RunConfig(run_mode="incremental", incremental_mode="upsert", update_key="id")
+)

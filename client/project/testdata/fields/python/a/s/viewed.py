@@ -1,0 +1,3 @@
+from clair import Trouve
+
+trouve = Trouve(type="view", sql="select 1")

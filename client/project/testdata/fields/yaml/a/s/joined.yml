@@ -1,0 +1,3 @@
+type: table
+sql: select 1
+run_config: {run_mode: incremental, incremental_mode: upsert, join_sql: x}

@@ -1,0 +1,2 @@
+type: view
+sql: select 1
