@@ -9,49 +9,76 @@ import (
 	"time"
 
 	"github.com/trouve-sql/trouve/internal/locate"
+	"github.com/trouve-sql/trouve/internal/retry"
 )
 
 const (
-	poll       = 20 * time.Millisecond
-	loginGrace = time.Second      // for a process that has just located a server to log in
-	maxDrain   = 30 * time.Second // for other processes' sessions to end
-	maxHandoff = 2 * maxDrain     // for another process to let go of a folder
+	// pollInterval is the pause between two looks at what another process is doing.
+	pollInterval = 20 * time.Millisecond
+	// loginGrace is the time that a process has to log in once it has located a server.
+	loginGrace = time.Second
+	// drainTimeout limits how long a host that closes waits for other processes' sessions.
+	drainTimeout = 30 * time.Second
+	// handoverTimeout limits the wait for a folder whose server is starting or closing.
+	handoverTimeout = 2 * drainTimeout
 )
 
-// Host embeds sandboxes in a process. Processes that use one folder share the
-// server of the first, and when that one leaves the next takes over. The zero
-// value is ready to use.
+// Host runs sandboxes inside a process, one for each folder that it is asked for.
+// Processes that use the same folder share the server of the first. When that one
+// closes its Host, the next starts a server of its own.
+//
+// The zero value is ready to use. A Host is safe for concurrent use, and must not
+// be copied.
 type Host struct {
 	mu      sync.Mutex
 	servers map[string]*Server // by absolute folder
 	closed  bool
 }
 
-// Address returns the address of the live server of dir, in whatever process that
-// is, and starts one if there is none. Ask again before each login.
+// Address returns the host and port of the server that has dir open, in this
+// process or another. If there is none, it starts one, which runs until
+// [Host.Close]. Call it before each login, because the server may have changed.
+//
+// While another process's server is starting or closing, Address waits. After a
+// minute it fails with [ErrInUse].
 func (h *Host) Address(ctx context.Context, dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err
 	}
-	for deadline := time.Now().Add(maxHandoff); ; {
-		address, err := h.own(dir)
-		if !errors.Is(err, ErrInUse) || time.Now().After(deadline) {
-			return address, err
-		}
-		if address, err := locate.Address(ctx, dir); err == nil {
-			return address, nil
-		}
-		select { // the other server is starting or leaving
-		case <-time.After(poll):
-		case <-ctx.Done():
-			return "", fmt.Errorf("waiting for the sandbox in %s: %w", dir, ctx.Err())
-		}
+	policy := retry.Policy{
+		FirstPause: pollInterval,
+		Timeout:    handoverTimeout,
+		Retryable:  func(err error) bool { return errors.Is(err, ErrInUse) },
 	}
+	var address string
+	err = retry.Do(ctx, policy, func() (err error) {
+		address, err = h.startOrLocate(ctx, dir)
+		return err
+	})
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return "", fmt.Errorf("waiting for the sandbox in %s: %w", dir, err)
+	}
+	return address, err
 }
 
-// own returns the address of this host's server for dir, starting it if need be.
-func (h *Host) own(dir string) (string, error) {
+// startOrLocate fails with [ErrInUse] if another server has dir open but does not
+// answer, as happens while it starts or closes.
+func (h *Host) startOrLocate(ctx context.Context, dir string) (string, error) {
+	address, startErr := h.ownAddress(dir)
+	if !errors.Is(startErr, ErrInUse) {
+		return address, startErr
+	}
+	address, err := locate.Address(ctx, dir)
+	if err != nil {
+		return "", startErr
+	}
+	return address, nil
+}
+
+// ownAddress returns the address of this host's server for dir. It starts the
+// server if the host has none yet.
+func (h *Host) ownAddress(dir string) (string, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closed {
@@ -71,25 +98,30 @@ func (h *Host) own(dir string) (string, error) {
 }
 
 // Close stops the servers that h started. It first waits, for up to 30 seconds,
-// for the sessions that other processes have open on them.
+// for the sessions that other processes have open on them. After Close, calls of
+// [Host.Address] fail.
 func (h *Host) Close() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.closed = true
-	deadline := time.Now().Add(maxDrain)
+	deadline := time.Now().Add(drainTimeout)
 	var err error
 	for _, s := range h.servers {
-		s.leaving.Store(true)
-		for s.shared() && time.Now().Before(deadline) {
-			time.Sleep(poll)
+		s.draining.Store(true)
+		for s.mayHaveOtherUsers() && time.Now().Before(deadline) {
+			time.Sleep(pollInterval)
 		}
 		err = errors.Join(err, s.Close())
 	}
 	return err
 }
 
-// shared reports whether another process may be using s.
-func (s *Server) shared() bool {
-	at := s.locatedAt.Load()
-	return at != nil && (time.Since(*at) < loginGrace || s.handler.InUse())
+// mayHaveOtherUsers reports whether another process may be using s. Only a process
+// that has located s can know its address.
+func (s *Server) mayHaveOtherUsers() bool {
+	locatedAt := s.locatedAt.Load()
+	if locatedAt == nil {
+		return false
+	}
+	return time.Since(*locatedAt) < loginGrace || s.handler.InUse()
 }

@@ -1,10 +1,16 @@
 // Package sandbox is a local stand-in for Snowflake: a server that speaks its
 // drivers' protocol and runs its SQL on DuckDB.
 //
-// A request passes through the packages wire (HTTP), engine (sessions,
-// transactions and locks), dialect (translation) and storage (DuckDB). The
-// manual's page on the sandbox says where it differs from Snowflake.
+// Use [Start] for a server of your own, as in a test. Use a [Host] if several
+// processes may need the same folder at once.
+//
+// A sandbox accepts any credentials and speaks plain HTTP, so keep it on loopback
+// or a private network. This package needs cgo. The manual's page docs/sandbox.md
+// says which SQL it runs, and where it differs from Snowflake.
 package sandbox
+
+// A request passes through the internal packages wire (HTTP), engine (sessions,
+// transactions and locks), dialect (translation) and storage (DuckDB).
 
 import (
 	"cmp"
@@ -29,34 +35,38 @@ import (
 // ErrInUse is wrapped by the error for a folder that another server has open.
 var ErrInUse = errors.New("another sandbox has the folder open")
 
-// Options configure a [Server].
+// Options configure a [Server]. The zero value gives a server on a free loopback
+// port that keeps its data in memory.
 type Options struct {
-	Dir     string        // where the data is kept; "" keeps nothing
-	Listen  string        // host:port; "" picks a loopback port
-	Latency time.Duration // added to every request
+	// Dir is the folder in which the data is kept. It is created if it does not
+	// exist. If Dir is "", the data is lost when the server closes.
+	Dir string
+	// Listen is the host and port to listen on. If it is "", the server picks a
+	// free port on 127.0.0.1.
+	Listen string
+	// Latency delays every request, as a network would.
+	Latency time.Duration
 }
 
-// Server is a running sandbox.
+// Server is a running sandbox. Get one from [Start]. It is safe for concurrent use.
 type Server struct {
-	addr    string
-	handler *wire.Handler
-	closers []func() error // run last to first
-	close   func() error
+	addr      string
+	handler   *wire.Handler
+	closers   []func() error // Close runs them last to first
+	closeOnce func() error
 
-	key       string
-	leaving   atomic.Bool               // it no longer lets itself be located
-	locatedAt atomic.Pointer[time.Time] // when it last did
+	// These serve other processes, which find the server with package locate.
+	key       string                    // tells this server from another that had the same address
+	draining  atomic.Bool               // once it is set, the server can no longer be located
+	locatedAt atomic.Pointer[time.Time] // when it was last located, or nil
 }
 
-// Start starts a sandbox. It fails with [ErrInUse] if one is running in o.Dir.
+// Start starts a sandbox, which accepts logins as soon as Start returns. The
+// caller must close it. Start fails with [ErrInUse] if another server, in any
+// process, has o.Dir open.
 func Start(o Options) (*Server, error) {
 	s := &Server{key: locate.NewKey()}
-	s.close = sync.OnceValue(func() (err error) {
-		for _, closer := range slices.Backward(s.closers) {
-			err = errors.Join(err, closer())
-		}
-		return err
-	})
+	s.closeOnce = sync.OnceValue(s.runClosers)
 	if err := s.start(o); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the sandbox: %w", err), s.Close())
 	}
@@ -78,28 +88,35 @@ func (s *Server) start(o Options) error {
 	if err != nil {
 		return err
 	}
-	s.addr, s.handler = listener.Addr().String(), wire.NewHandler(e, o.Latency)
-
-	mux := http.NewServeMux()
-	mux.HandleFunc(locate.Pattern, s.confirm)
-	server := s.handler.Server(mux)
-	served := make(chan error, 1)
-	go func() { served <- server.Serve(listener) }()
-	s.closers = append(s.closers, func() error {
-		err := server.Close()
-		if failure := <-served; !errors.Is(failure, http.ErrServerClosed) {
-			return failure
-		}
-		return err
-	})
+	s.addr = listener.Addr().String()
+	s.handler = wire.NewHandler(e, o.Latency)
+	s.serve(listener)
 	if o.Dir == "" {
 		return nil
 	}
 	s.closers = append(s.closers, func() error {
-		_ = locate.Withdraw(o.Dir) // an address left behind misleads no one
+		// Ignore the error. If the address stays, its key shows that it is stale.
+		_ = locate.Withdraw(o.Dir)
 		return nil
 	})
 	return locate.Publish(o.Dir, s.addr, s.key)
+}
+
+// serve answers requests on listener until s closes.
+func (s *Server) serve(listener net.Listener) {
+	mux := http.NewServeMux()
+	mux.HandleFunc(locate.Pattern, s.confirmKey)
+	server := s.handler.Server(mux)
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(listener) }()
+	s.closers = append(s.closers, func() error {
+		closeErr := server.Close()
+		serveErr := <-served
+		if !errors.Is(serveErr, http.ErrServerClosed) {
+			return serveErr
+		}
+		return closeErr
+	})
 }
 
 // lock claims a folder until the server closes or its process dies.
@@ -116,8 +133,9 @@ func (s *Server) lock(dir string) error {
 	return err
 }
 
-func (s *Server) confirm(w http.ResponseWriter, r *http.Request) {
-	if r.PathValue("key") != s.key || s.leaving.Load() {
+// confirmKey answers a process that is locating the server.
+func (s *Server) confirmKey(w http.ResponseWriter, r *http.Request) {
+	if r.PathValue("key") != s.key || s.draining.Load() {
 		http.NotFound(w, r)
 		return
 	}
@@ -129,5 +147,14 @@ func (s *Server) confirm(w http.ResponseWriter, r *http.Request) {
 func (s *Server) Addr() string { return s.addr }
 
 // Close stops the server at once. Running statements and open transactions are
-// lost.
-func (s *Server) Close() error { return s.close() }
+// lost, and what was committed stays in the folder. Later calls do nothing, and
+// return the same error.
+func (s *Server) Close() error { return s.closeOnce() }
+
+func (s *Server) runClosers() error {
+	var err error
+	for _, closer := range slices.Backward(s.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}

@@ -1,8 +1,9 @@
 // Package catalog remembers a sandbox's databases, schemas, tables and views,
 // and the privileges that roles have been denied.
 //
-// It lives in memory and is kept in a journal, a file with one change on each
-// line, so a change costs one write and a crash can tear only the last.
+// The catalog lives in memory. It is saved in a journal, which is a file with one
+// change on each line. So a change costs one write, and a crash can leave only the
+// last line incomplete.
 package catalog
 
 import (
@@ -24,13 +25,17 @@ const format = 1
 
 // Change is a set of edits that take effect together.
 type Change struct {
-	Drop  []Path      `json:"drop,omitempty"` // each with all that it holds; done first
+	Drop  []Path      `json:"drop,omitempty"` // these go first, with all that they hold
 	Put   []*Object   `json:"put,omitempty"`
 	Deny  []Privilege `json:"deny,omitempty"`
 	Allow []Privilege `json:"allow,omitempty"`
 }
 
-// header is the first line of a journal. It holds all that came before.
+// IsEmpty reports whether c edits nothing.
+func (c Change) IsEmpty() bool { return len(c.Drop)+len(c.Put)+len(c.Deny)+len(c.Allow) == 0 }
+
+// header is the first line of a journal. Its change puts every object that existed
+// when the journal was started.
 type header struct {
 	Format int `json:"format"`
 	Change
@@ -43,8 +48,8 @@ type Catalog struct {
 	size    int64    // of the journal's complete lines
 
 	mu       sync.RWMutex
-	children map[Path]map[string]*Object
-	stored   map[string]bool
+	children map[Path]map[string]*Object // by the path of their parent, and then by name
+	stored   map[string]bool             // the names of the storage that tables use
 	denied   map[Privilege]bool
 }
 
@@ -64,6 +69,7 @@ func Open(path string) (*Catalog, error) {
 	return c, c.compact(path)
 }
 
+// replay applies the changes in data, which was read from the journal at path.
 func (c *Catalog) replay(path string, data []byte) error {
 	first, rest, _ := bytes.Cut(data, []byte("\n"))
 	var h header
@@ -71,43 +77,46 @@ func (c *Catalog) replay(path string, data []byte) error {
 	if h.Format > format {
 		return fmt.Errorf("%s has format %d and this version reads format %d: upgrade Trouve", path, h.Format, format)
 	}
-	if err != nil || h.Format != format || !c.replayed(h.Change) {
+	if err != nil || h.Format != format || !h.wellFormed() {
 		return damaged(path, 1)
 	}
+	c.apply(h.Change)
+
 	number := 1
 	for line := range bytes.Lines(rest) {
 		number++
 		if !bytes.HasSuffix(line, []byte("\n")) {
-			break // torn by a crash, so never acknowledged
+			break // A crash cut this write short, so no client was told that it succeeded.
 		}
 		var change Change
-		if json.Unmarshal(line, &change) != nil || !c.replayed(change) {
+		if err := json.Unmarshal(line, &change); err != nil || !change.wellFormed() {
 			return damaged(path, number)
 		}
+		c.apply(change)
 	}
 	return nil
 }
 
-// replayed applies a change from the journal if it is well formed.
-func (c *Catalog) replayed(change Change) bool {
-	if slices.ContainsFunc(change.Put, func(o *Object) bool { return o == nil || o.Kind == "" || o.Path.Depth() == 0 }) {
-		return false
-	}
-	c.apply(change)
-	return true
+// wellFormed reports whether every object that c puts has a kind and a name.
+func (c Change) wellFormed() bool {
+	return !slices.ContainsFunc(c.Put, func(o *Object) bool { return o == nil || o.Kind == "" || o.Path.Depth() == 0 })
 }
 
 func damaged(path string, line int) error {
-	return fmt.Errorf("%s:%d: the sandbox's catalog is damaged: restore the folder, or delete it to start afresh", path, line)
+	return fmt.Errorf("%s:%d: the sandbox's catalog is damaged: restore the folder, or delete it to start afresh",
+		path, line)
 }
 
-// compact replaces the journal by one line, and leaves it open for more.
+// compact replaces the journal by one that has only a header, and leaves it open
+// for further changes.
 func (c *Catalog) compact(path string) (err error) {
-	if c.journal, err = os.Create(path + ".new"); err != nil {
+	c.journal, err = os.Create(path + ".new")
+	if err != nil {
 		return err
 	}
 	all := Change{Put: c.Under(Path{}), Deny: slices.Collect(maps.Keys(c.denied))}
-	if err := errors.Join(c.write(header{Format: format, Change: all}), c.Close()); err != nil {
+	writeErr := c.write(header{Format: format, Change: all})
+	if err := errors.Join(writeErr, c.Close()); err != nil {
 		return err
 	}
 	if err := os.Rename(path+".new", path); err != nil {
@@ -117,6 +126,7 @@ func (c *Catalog) compact(path string) (err error) {
 	return err
 }
 
+// write adds a line to the journal. If that fails, it removes what it wrote.
 func (c *Catalog) write(entry any) error {
 	line, err := json.Marshal(entry)
 	if err != nil {
@@ -172,9 +182,12 @@ func (c *Catalog) apply(change Change) (freed []string) {
 	for _, p := range change.Allow {
 		delete(c.denied, p)
 	}
+	// A table that was dropped and put back, as by a rename, still uses its storage.
 	return slices.DeleteFunc(freed, func(name string) bool { return c.stored[name] })
 }
 
+// drop removes the object at path and all that it holds. It appends the names of
+// their storage to freed.
 func (c *Catalog) drop(path Path, freed []string) []string {
 	for _, child := range c.children[path] {
 		freed = c.drop(child.Path, freed)
@@ -205,7 +218,8 @@ func (c *Catalog) Under(path Path) []*Object {
 func (c *Catalog) under(path Path, found []*Object) []*Object {
 	byName := func(a, b *Object) int { return strings.Compare(a.Path.Name(), b.Path.Name()) }
 	for _, o := range slices.SortedFunc(maps.Values(c.children[path]), byName) {
-		found = c.under(o.Path, append(found, o))
+		found = append(found, o)
+		found = c.under(o.Path, found)
 	}
 	return found
 }

@@ -47,8 +47,8 @@ func (k Kind) Family() Kind {
 // Title returns k as it is spelled at the start of a message.
 func (k Kind) Title() string { return string(k[0]) + strings.ToLower(string(k[1:])) }
 
-// Path names a database, a schema, or a table or view, by as many parts as that
-// takes. The zero Path is the account.
+// Path is the full name of an object. A database fills one part, a schema two, and
+// a table or view all three. The zero Path is the account.
 type Path [3]string
 
 // Depth returns the number of parts.

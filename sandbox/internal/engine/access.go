@@ -10,7 +10,7 @@ import (
 	"github.com/trouve-sql/trouve/sandbox/internal/storage"
 )
 
-// kindAt is, by the depth of a path, the kind on which its privileges are held.
+// kindAt maps the depth of a path to the kind under which its privileges are kept.
 var kindAt = [...]catalog.Kind{catalog.Account, catalog.Database, catalog.Schema, catalog.Table}
 
 func (s *Session) denied(action string, kind catalog.Kind, on catalog.Path) bool {
@@ -57,15 +57,16 @@ func (s *Session) authorize(action string, path catalog.Path) error {
 		if kind == catalog.Account {
 			name = "SANDBOX"
 		}
-		return sqlerr.Forbidden.Errorf("SQL access control error:\nInsufficient privileges to operate on %s '%s'", strings.ToLower(string(kind)), name)
+		return sqlerr.Forbidden.Errorf("SQL access control error:\nInsufficient privileges to operate on %s '%s'",
+			strings.ToLower(string(kind)), name)
 	}
 	return nil
 }
 
-// view is a session as one translation sees it: a [dialect.Session].
+// view implements [dialect.Session] for the translation of one statement.
 type view struct {
 	*Session
-	reads bool // the statement reads or writes rows
+	needsWarehouse bool // the statement reads or writes rows
 }
 
 func (v *view) Current(name string) string {
@@ -110,7 +111,7 @@ func (v *view) Lookup(path catalog.Path, action string) (*catalog.Object, error)
 }
 
 func (v *view) Source(table *catalog.Object) string {
-	v.reads = true
+	v.needsWarehouse = true
 	v.engine.mu.Lock()
 	defer v.engine.mu.Unlock()
 	var deltas []*storage.Delta

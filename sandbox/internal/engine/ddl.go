@@ -11,39 +11,68 @@ import (
 	"github.com/trouve-sql/trouve/sandbox/internal/storage"
 )
 
-// create builds an object out of sight, and then puts it in the catalog.
+// create runs CREATE.
 func (q *Query) create(ctx context.Context, c dialect.Create) (Result, error) {
-	s, e, o := q.session, q.session.engine, &c.Object
-	o.Owner, o.Created = s.Context().Role, time.Now()
-	wanted, err := s.mayCreate(c)
-	if wanted {
-		err = q.build(ctx, c, o)
+	s := q.session
+	o := &c.Object
+	o.Owner = s.Context().Role
+	o.Created = time.Now()
+
+	created, err := q.buildAndPublish(ctx, c, o)
+	if !created && o.Storage != "" {
+		s.engine.store.Drop(o.Storage)
 	}
-	if wanted && err == nil {
-		err = e.change(ctx, func() (catalog.Change, error) {
-			if wanted, err = s.mayCreate(c); !wanted {
-				return catalog.Change{}, err
-			}
-			change := catalog.Change{Drop: []catalog.Path{o.Path}, Put: []*catalog.Object{o}}
-			if o.Kind == catalog.Database {
-				change.Put = append(change.Put, &catalog.Object{Path: catalog.Path{o.Path[0], "PUBLIC"}, Kind: catalog.Schema, Owner: o.Owner, Created: o.Created})
-			}
-			return change, nil
-		})
+	if err != nil {
+		return Result{}, err
 	}
-	if (err != nil || !wanted) && o.Storage != "" {
-		e.store.Drop(o.Storage)
+	if !created {
+		return status("DDL", o.Path.Name()+" already exists, statement succeeded."), nil
 	}
-	if !wanted {
-		return status("DDL", o.Path.Name()+" already exists, statement succeeded."), err
+	if o.Kind == catalog.Database || o.Kind == catalog.Schema {
+		// The session moves into what it has created, unless its role is denied USAGE on that.
+		_ = s.use(dialect.Use{What: string(o.Kind), Path: o.Path})
 	}
-	if err == nil && o.Path.Depth() < 3 {
-		_ = s.use(dialect.Use{What: string(o.Kind), Path: o.Path}) // fails only if the role is denied USAGE
-	}
-	return status("DDL", fmt.Sprintf("%s %s successfully created.", o.Kind.Title(), o.Path.Name())), err
+	return status("DDL", fmt.Sprintf("%s %s successfully created.", o.Kind.Title(), o.Path.Name())), nil
 }
 
-// mayCreate reports whether c has anything to do, or why it cannot.
+// buildAndPublish builds o where no other session can see it, and then puts it in
+// the catalog. It returns false with no error if IF NOT EXISTS finds the name taken.
+func (q *Query) buildAndPublish(ctx context.Context, c dialect.Create, o *catalog.Object) (bool, error) {
+	s := q.session
+	wanted, err := s.mayCreate(c)
+	if !wanted {
+		return false, err
+	}
+	if err := q.build(ctx, c, o); err != nil {
+		return false, err
+	}
+	err = s.engine.change(ctx, func() (catalog.Change, error) {
+		// Ask again, because another session may have taken the name during the build.
+		wanted, err = s.mayCreate(c)
+		if !wanted {
+			return catalog.Change{}, err
+		}
+		change := catalog.Change{Drop: []catalog.Path{o.Path}, Put: []*catalog.Object{o}}
+		if o.Kind == catalog.Database {
+			change.Put = append(change.Put, publicSchema(o))
+		}
+		return change, nil
+	})
+	return wanted && err == nil, err
+}
+
+// publicSchema returns the schema that every new database has.
+func publicSchema(database *catalog.Object) *catalog.Object {
+	return &catalog.Object{
+		Path:    catalog.Path{database.Path.Name(), "PUBLIC"},
+		Kind:    catalog.Schema,
+		Owner:   database.Owner,
+		Created: database.Created,
+	}
+}
+
+// mayCreate reports whether c should create its object. If not, it returns the
+// reason, unless that is IF NOT EXISTS.
 func (s *Session) mayCreate(c dialect.Create) (bool, error) {
 	path := c.Object.Path
 	if err := s.authorize("CREATE "+string(c.Object.Kind), path.Parent()); err != nil {
@@ -53,9 +82,11 @@ func (s *Session) mayCreate(c dialect.Create) (bool, error) {
 	case old == nil:
 		return true, nil
 	case old.Kind != c.Object.Kind:
-		return false, sqlerr.OtherKind.Compilef("Object '%s' already exists as %s", path.Name(), old.Kind.Identifier())
+		return false, sqlerr.OtherKind.Compilef("Object '%s' already exists as %s",
+			path.Name(), old.Kind.Identifier())
 	case s.hidden(path):
-		return false, sqlerr.Exists.Compilef("Object '%s' already exists, but current role has no privileges on it.", path)
+		return false, sqlerr.Exists.Compilef(
+			"Object '%s' already exists, but current role has no privileges on it.", path)
 	case c.IfNotExists:
 		return false, nil
 	case c.Replace:
@@ -110,40 +141,53 @@ func (s *Session) drop(ctx context.Context, d dialect.Drop) (Result, error) {
 	return status("DDL", message), err
 }
 
-// replace puts an edited copy of an object in its place.
+// replace puts an edited copy of an object in its place. If another statement has
+// changed the object, it returns [storage.ErrDropped], so that this one starts again.
 func (e *Engine) replace(ctx context.Context, old *catalog.Object, edit func(*catalog.Object) error) error {
 	return e.change(ctx, func() (catalog.Change, error) {
 		if e.catalog.Get(old.Path) != old {
 			return catalog.Change{}, storage.ErrDropped
 		}
-		edited := new(*old)
-		return catalog.Change{Drop: []catalog.Path{old.Path}, Put: []*catalog.Object{edited}}, edit(edited)
+		edited := *old
+		if err := edit(&edited); err != nil {
+			return catalog.Change{}, err
+		}
+		return catalog.Change{Drop: []catalog.Path{old.Path}, Put: []*catalog.Object{&edited}}, nil
 	})
 }
 
 func (s *Session) rename(ctx context.Context, r dialect.Rename) error {
 	return s.engine.replace(ctx, r.Object, func(o *catalog.Object) error {
-		if o.Path = r.To; s.engine.catalog.Get(r.To) != nil {
+		if s.engine.catalog.Get(r.To) != nil {
 			return exists(r.To)
 		}
+		o.Path = r.To
 		return s.authorize("CREATE "+string(o.Kind), r.To.Parent())
 	})
 }
 
 func (s *Session) alter(ctx context.Context, a dialect.Alter) error {
-	return s.engine.replace(ctx, a.Table, func(o *catalog.Object) (err error) {
-		if o.Columns = a.Columns; a.Rows != "" {
-			o.Storage, _, err = s.engine.store.Create(ctx, a.Rows)
-			s.engine.table(a.Table).reshaped = err == nil
+	return s.engine.replace(ctx, a.Table, func(o *catalog.Object) error {
+		o.Columns = a.Columns
+		if a.Rows == "" {
+			return nil
 		}
-		return err
+		copied, _, err := s.engine.store.Create(ctx, a.Rows)
+		if err != nil {
+			return err
+		}
+		o.Storage = copied
+		s.engine.table(a.Table).reshaped = true
+		return nil
 	})
 }
 
 func (e *Engine) setPrivileges(ctx context.Context, p dialect.Privileges) error {
 	return e.change(ctx, func() (catalog.Change, error) {
-		if on := p.List[0]; on.Kind != catalog.Account && on.Kind != catalog.Warehouse && e.catalog.Get(on.On) == nil {
-			return catalog.Change{}, notFound(on.On)
+		first := p.List[0] // All are on the same object.
+		alwaysExists := first.Kind == catalog.Account || first.Kind == catalog.Warehouse
+		if !alwaysExists && e.catalog.Get(first.On) == nil {
+			return catalog.Change{}, notFound(first.On)
 		}
 		if p.Grant {
 			return catalog.Change{Allow: p.List}, nil

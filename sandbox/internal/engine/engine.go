@@ -22,8 +22,8 @@ type Engine struct {
 	catalog *catalog.Catalog
 	store   *storage.Store
 	stop    context.CancelCauseFunc
-	ctx     context.Context // statements outlive the requests that start them
-	work    sync.WaitGroup
+	ctx     context.Context // Statements run in this, so that they outlive their requests.
+	work    sync.WaitGroup  // counts the statements that are running
 
 	// writing is held to commit and to change the catalog, so that no table is
 	// dropped in the middle of a commit. It is taken before mu.
@@ -46,8 +46,10 @@ type Engine struct {
 func Open(dir string) (*Engine, error) {
 	var journal, database string
 	if dir != "" {
-		journal, database = filepath.Join(dir, "catalog.jsonl"), filepath.Join(dir, "tables.duckdb")
-		if missing(journal) && !missing(database) { // else the sweep below would drop every table
+		journal = filepath.Join(dir, "catalog.jsonl")
+		database = filepath.Join(dir, "tables.duckdb")
+		// With an empty catalog, every stored table would look unused and be dropped below.
+		if missing(journal) && !missing(database) {
 			return nil, fmt.Errorf("%s is missing: restore it, or delete the folder to start afresh", journal)
 		}
 	}
@@ -60,10 +62,14 @@ func Open(dir string) (*Engine, error) {
 		return nil, errors.Join(err, objects.Close())
 	}
 	e := &Engine{
-		catalog: objects, store: store,
-		lastID:   time.Now().UnixMicro(), // so that an id from before a restart names nothing
-		sessions: map[int64]*Session{}, transactions: map[int64]*transaction{}, running: map[string]*Query{},
-		tables: map[string]*table{}, warehouses: map[string]bool{defaultWarehouse: true},
+		catalog:      objects,
+		store:        store,
+		lastID:       time.Now().UnixMicro(), // Ids from before a restart are then never used again.
+		sessions:     map[int64]*Session{},
+		transactions: map[int64]*transaction{},
+		running:      map[string]*Query{},
+		tables:       map[string]*table{},
+		warehouses:   map[string]bool{defaultWarehouse: true},
 	}
 	e.ctx, e.stop = context.WithCancelCause(context.Background())
 	if err := store.Sweep(e.ctx, objects.Uses); err != nil {
@@ -92,8 +98,8 @@ func (e *Engine) newID() int64 {
 	return e.lastID
 }
 
-// change edits the catalog as decide says, which sees no other edit or commit
-// happen meanwhile.
+// change applies the change that decide returns to the catalog. No other change or
+// commit happens in between, so what decide saw is still true.
 func (e *Engine) change(ctx context.Context, decide func() (catalog.Change, error)) error {
 	e.writing.Lock()
 	defer e.writing.Unlock()
@@ -101,7 +107,7 @@ func (e *Engine) change(ctx context.Context, decide func() (catalog.Change, erro
 		return err
 	}
 	change, err := decide()
-	if err != nil || len(change.Put)+len(change.Drop)+len(change.Deny)+len(change.Allow) == 0 {
+	if err != nil || change.IsEmpty() {
 		return err
 	}
 	freed, err := e.catalog.Apply(change)

@@ -39,6 +39,7 @@ func (s *Session) informationSchema(path catalog.Path) (*catalog.Object, error) 
 	}
 }
 
+// view returns a view whose query gives the rows of l.
 func (l listing) view(path catalog.Path) (*catalog.Object, error) {
 	o := &catalog.Object{Path: path, Kind: catalog.View, Columns: l.columns()}
 	items := make([]string, len(o.Columns))
@@ -46,7 +47,8 @@ func (l listing) view(path catalog.Path) (*catalog.Object, error) {
 		items[i] = fmt.Sprintf("value[%d]::%s", i, c.Type)
 	}
 	rows, err := json.Marshal(l.rows)
-	o.Query = fmt.Sprintf("SELECT %s FROM TABLE(FLATTEN(PARSE_JSON(%s))) ORDER BY index", strings.Join(items, ", "), sqllex.Literal(string(rows)))
+	o.Query = fmt.Sprintf("SELECT %s FROM TABLE(FLATTEN(PARSE_JSON(%s))) ORDER BY index",
+		strings.Join(items, ", "), sqllex.Literal(string(rows)))
 	return o, err
 }
 
@@ -93,9 +95,9 @@ func (e *Engine) listTables(objects []*catalog.Object) (listing, error) {
 }
 
 func columns(objects []*catalog.Object) listing {
-	l := listing{header: `TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, ORDINAL_POSITION:fixed, COLUMN_DEFAULT,
-		IS_NULLABLE, DATA_TYPE, CHARACTER_MAXIMUM_LENGTH:fixed, NUMERIC_PRECISION:fixed, NUMERIC_SCALE:fixed,
-		COLLATION_NAME`}
+	l := listing{header: `TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, ORDINAL_POSITION:fixed,
+		COLUMN_DEFAULT, IS_NULLABLE, DATA_TYPE, CHARACTER_MAXIMUM_LENGTH:fixed, NUMERIC_PRECISION:fixed,
+		NUMERIC_SCALE:fixed, COLLATION_NAME`}
 	for _, o := range objects {
 		for i, c := range o.Columns {
 			name, _, _ := strings.Cut(strings.Replace(c.Type.String(), "VARCHAR", "TEXT", 1), "(")
@@ -114,8 +116,9 @@ func columns(objects []*catalog.Object) listing {
 }
 
 func (e *Engine) queryHistory() listing {
-	l := listing{header: `QUERY_ID, QUERY_TEXT, QUERY_TAG, SESSION_ID:fixed, USER_NAME, ROLE_NAME, WAREHOUSE_NAME, DATABASE_NAME,
-		SCHEMA_NAME, EXECUTION_STATUS, ERROR_CODE:fixed, ERROR_MESSAGE, START_TIME:timestamp_ltz, END_TIME:timestamp_ltz`}
+	l := listing{header: `QUERY_ID, QUERY_TEXT, QUERY_TAG, SESSION_ID:fixed, USER_NAME, ROLE_NAME, WAREHOUSE_NAME,
+		DATABASE_NAME, SCHEMA_NAME, EXECUTION_STATUS, ERROR_CODE:fixed, ERROR_MESSAGE,
+		START_TIME:timestamp_ltz, END_TIME:timestamp_ltz`}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, r := range e.history {

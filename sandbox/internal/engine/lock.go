@@ -14,14 +14,14 @@ const (
 	maxIdle    = 5 * time.Minute // after which a transaction that blocks another is aborted
 )
 
-// table is the live state of a table's rows.
+// table is what the engine knows about a table's rows while it runs. None of it is saved.
 type table struct {
 	path     catalog.Path
 	holder   *transaction // of its lock
 	waiters  int
 	version  int    // counts commits
 	rows     *int64 // nil until counted
-	reshaped bool   // its rows have been copied to other columns; guarded by writing
+	reshaped bool   // ADD or DROP COLUMN has copied the rows elsewhere. Engine.writing guards it.
 }
 
 func (e *Engine) table(o *catalog.Object) *table {
@@ -56,6 +56,7 @@ func (e *Engine) rowCount(ctx context.Context, o *catalog.Object) (int64, error)
 	return rows, err
 }
 
+// setRowCount remembers a count, unless a commit has changed the table since version.
 func (e *Engine) setRowCount(table *table, version int, rows int64) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -64,35 +65,20 @@ func (e *Engine) setRowCount(table *table, version int, rows int64) {
 	}
 }
 
-// lock waits until no other transaction holds a table's lock. It then takes the
-// lock for t and reports true, unless the table has moved on from version.
+// lock waits until no other transaction holds a table's lock. If the table is then
+// still at version, it takes the lock for t and returns true.
 func (q *Query) lock(ctx context.Context, t *transaction, table *table, version int) (bool, error) {
 	e := q.session.engine
 	deadline := time.Now().Add(q.session.seconds("LOCK_TIMEOUT"))
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for table.holder != nil && table.holder != t && !t.ended {
-		holder := table.holder
 		if table.waiters >= maxWaiters || !time.Now().Before(deadline) {
-			return false, sqlerr.LockTimeout.Errorf("Statement '%s' was aborted while waiting for the lock on table '%s', which transaction %d holds.",
-				q.ID, table.path.Name(), holder.id)
+			return false, sqlerr.LockTimeout.Errorf(
+				"Statement '%s' was aborted while waiting for the lock on table '%s', which transaction %d holds.",
+				q.ID, table.path.Name(), table.holder.id)
 		}
-		idle := holder.session.idleSince
-		table.waiters++
-		q.record.blocked = true
-		e.mu.Unlock()
-		if !idle.IsZero() && time.Since(idle) > maxIdle {
-			e.abort(holder)
-		}
-		select {
-		case <-holder.freed:
-		case <-t.freed:
-		case <-ctx.Done():
-		case <-time.After(min(time.Until(deadline), maxIdle/10)):
-		}
-		e.mu.Lock()
-		table.waiters--
-		q.record.blocked = false
+		q.waitForHolder(ctx, t, table, deadline)
 		if err := context.Cause(ctx); err != nil {
 			return false, err
 		}
@@ -103,7 +89,35 @@ func (q *Query) lock(ctx context.Context, t *transaction, table *table, version 
 	case table.version != version:
 		return false, nil
 	case table.holder == nil:
-		table.holder, t.locks = t, append(t.locks, table)
+		table.holder = t
+		t.locks = append(t.locks, table)
 	}
 	return true, nil
+}
+
+// waitForHolder waits until the holder of a table's lock ends, or t does. It aborts
+// a holder that has been idle for too long, and returns early from time to time so
+// that the caller can have that checked again. The caller holds mu, which is
+// released during the wait.
+func (q *Query) waitForHolder(ctx context.Context, t *transaction, table *table, deadline time.Time) {
+	e := q.session.engine
+	holder := table.holder
+	idleSince := holder.session.idleSince
+	table.waiters++
+	q.record.blocked = true
+	e.mu.Unlock()
+
+	if !idleSince.IsZero() && time.Since(idleSince) > maxIdle {
+		e.abort(holder)
+	}
+	select {
+	case <-holder.freed:
+	case <-t.freed:
+	case <-ctx.Done():
+	case <-time.After(min(time.Until(deadline), maxIdle/10)):
+	}
+
+	e.mu.Lock()
+	table.waiters--
+	q.record.blocked = false
 }

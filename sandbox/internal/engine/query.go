@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/trouve-sql/trouve/internal/retry"
 	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
 	"github.com/trouve-sql/trouve/sandbox/internal/dialect"
@@ -18,8 +19,9 @@ import (
 )
 
 const (
-	keptRequests = 64    // by each session, for replay
-	keptHistory  = 10000 // statements
+	keptRequests = 64    // the requests that a session can answer again if they are repeated
+	keptHistory  = 10000 // the statements in the query history
+	maxRestarts  = 100   // of a statement whose tables keep being replaced
 )
 
 // Request asks for one statement to be run.
@@ -70,50 +72,61 @@ var errCanceled = sqlerr.Canceled.Errorf("SQL execution canceled")
 // already started. The statement runs to its end whether or not anyone waits.
 func (s *Session) Submit(r Request) *Query { return s.submit(r, nil) }
 
-// Cancel stops the statement of a request and returns it. A request that has not
-// arrived yet will not run when it does.
+// Cancel stops the statement of a request and returns it. If the request has not
+// arrived yet, Cancel records it as cancelled, so that it does not run when it does.
 func (s *Session) Cancel(requestID string) *Query {
 	q := s.submit(Request{ID: requestID}, errCanceled)
 	q.cancel(errCanceled)
 	return q
 }
 
-// submit is like Submit, but a new statement fails with refusal if that is set.
-func (s *Session) submit(r Request, refusal error) *Query {
+// submit is like Submit. But if failure is not nil, a statement that the session
+// has not seen before fails with it, and does not run.
+func (s *Session) submit(r Request, failure error) *Query {
 	r.Tag = cmp.Or(r.Tag, s.parameter("QUERY_TAG"))
 	e := s.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if i := slices.IndexFunc(s.requests, func(q *Query) bool { return q.request.ID == r.ID }); i >= 0 && r.ID != "" {
-		return s.requests[i]
+	earlier := slices.IndexFunc(s.requests, func(q *Query) bool { return q.request.ID == r.ID })
+	if r.ID != "" && earlier >= 0 {
+		return s.requests[earlier]
 	}
+
 	done := make(chan struct{})
 	ctx, cancel := context.WithCancelCause(e.ctx)
 	q := &Query{ID: uuid.NewString(), Done: done, request: r, session: s, cancel: cancel}
 	s.requests = keepLast(append(s.requests, q), keptRequests)
 	if s.gone {
-		refusal = ErrSessionGone
+		failure = ErrSessionGone
 	}
-	if q.Err = cmp.Or(refusal, context.Cause(ctx)); q.Err != nil {
+	q.Err = cmp.Or(failure, context.Cause(ctx))
+	if q.Err != nil {
 		cancel(nil)
 		close(done)
 		return q
 	}
+
 	q.record = &record{Context: s.context, Request: r, queryID: q.ID, session: s.ID, start: time.Now()}
-	e.running[q.ID], e.history = q, keepLast(append(e.history, q.record), keptHistory)
+	e.history = keepLast(append(e.history, q.record), keptHistory)
+	e.running[q.ID] = q
 	e.work.Go(func() {
 		defer close(done)
 		defer cancel(nil)
 		q.Result, q.Err = q.run(ctx)
-
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		delete(e.running, q.ID)
-		if q.record.end = time.Now(); q.Err != nil {
-			q.record.err = sqlerr.From(q.Err)
-		}
+		e.recordEnd(q)
 	})
 	return q
+}
+
+// recordEnd notes that a statement is no longer running.
+func (e *Engine) recordEnd(q *Query) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	delete(e.running, q.ID)
+	q.record.end = time.Now()
+	if q.Err != nil {
+		q.record.err = sqlerr.From(q.Err)
+	}
 }
 
 // ErrSessionGone is the error of a request to a session that has ended.
@@ -131,13 +144,14 @@ func (s *Session) Find(queryID string) *Query {
 	return nil
 }
 
-// run waits for the session's turn and executes the statement.
+// run waits until the session runs no other statement, and then executes this one.
 func (q *Query) run(ctx context.Context) (result Result, err error) {
 	s := q.session
 	if limit := s.seconds("STATEMENT_TIMEOUT_IN_SECONDS"); limit > 0 {
+		timedOut := sqlerr.StatementTimeout.Errorf(
+			"Statement reached its statement or warehouse timeout of %.0f second(s) and was canceled.", limit.Seconds())
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, limit, sqlerr.StatementTimeout.Errorf(
-			"Statement reached its statement or warehouse timeout of %.0f second(s) and was canceled.", limit.Seconds()))
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, timedOut)
 		defer cancel()
 	}
 	select {
@@ -147,6 +161,7 @@ func (q *Query) run(ctx context.Context) (result Result, err error) {
 		return Result{}, context.Cause(ctx)
 	}
 	defer func() {
+		// A panic fails only its statement, so that the other sessions can go on.
 		if r := recover(); r != nil {
 			err = fmt.Errorf("%v", r)
 		}
@@ -166,64 +181,98 @@ func (s *Session) setIdle(since time.Time) {
 }
 
 func (q *Query) execute(ctx context.Context) (Result, error) {
-	sql := q.request.SQL
-	if statements, err := sqllex.Split(sql); err == nil { // else the translator reports it
-		if len(statements) != 1 {
-			return Result{}, sqlerr.StatementCount.Errorf("Actual statement count %d did not match the desired statement count 1.", len(statements))
-		}
-		sql = sql[:statements[0].Offset+len(statements[0].Text)]
-	}
-	s := q.session
-	if s.open() != nil && !q.request.DescribeOnly && dialect.IsDDL(sql) {
-		if err := cmp.Or(s.usable(), context.Cause(ctx)); err != nil {
-			return Result{}, err
-		}
-		if err := s.end(true); err != nil {
-			return Result{}, err
-		}
-	}
-
-	// A table may be replaced between translating a statement and starting it.
-	for attempts := 1; ; attempts++ {
-		result, err := q.attempt(ctx, sql)
-		if !errors.Is(err, storage.ErrDropped) || attempts == 100 {
-			return result, err
-		}
-	}
-}
-
-func (q *Query) attempt(ctx context.Context, sql string) (Result, error) {
-	v := &view{Session: q.session}
-	t, err := dialect.Translate(sql, v)
+	sql, err := onlyStatement(q.request.SQL)
 	if err != nil {
 		return Result{}, err
 	}
-	if control, ok := t.Statement.(dialect.Transaction); !ok || control.Verb == "BEGIN" {
-		if err := cmp.Or(v.usable(), context.Cause(ctx)); err != nil {
+	if err := q.commitBeforeDDL(ctx, sql); err != nil {
+		return Result{}, err
+	}
+
+	// Another session may replace a table after the statement was translated and
+	// before it starts. The statement is then translated again.
+	policy := retry.Policy{
+		MaxRetries: maxRestarts,
+		Retryable:  func(err error) bool { return errors.Is(err, storage.ErrDropped) },
+	}
+	var result Result
+	// The retries have no pause to cut short, and each one checks ctx itself.
+	err = retry.Do(context.WithoutCancel(ctx), policy, func() (err error) {
+		result, err = q.translateAndRun(ctx, sql)
+		return err
+	})
+	return result, err
+}
+
+// onlyStatement returns sql without its final semicolon. It fails unless sql holds
+// exactly one statement.
+func onlyStatement(sql string) (string, error) {
+	statements, err := sqllex.Split(sql)
+	if err != nil {
+		return sql, nil // The translator meets the same error, and reports it in Snowflake's words.
+	}
+	if len(statements) != 1 {
+		return "", sqlerr.StatementCount.Errorf(
+			"Actual statement count %d did not match the desired statement count 1.", len(statements))
+	}
+	return sql[:statements[0].Offset+len(statements[0].Text)], nil
+}
+
+// commitBeforeDDL commits the open transaction if sql is DDL, as Snowflake does.
+func (q *Query) commitBeforeDDL(ctx context.Context, sql string) error {
+	s := q.session
+	if s.open() == nil || q.request.DescribeOnly || !dialect.IsDDL(sql) {
+		return nil
+	}
+	if err := cmp.Or(s.usable(), context.Cause(ctx)); err != nil {
+		return err
+	}
+	return s.end(true)
+}
+
+func (q *Query) translateAndRun(ctx context.Context, sql string) (Result, error) {
+	session := &view{Session: q.session}
+	t, err := dialect.Translate(sql, session)
+	if err != nil {
+		return Result{}, err
+	}
+
+	// COMMIT and ROLLBACK must run even after an abort, because they clear it.
+	control, isControl := t.Statement.(dialect.Transaction)
+	endsTransaction := isControl && control.Verb != "BEGIN"
+	if !endsTransaction {
+		if err := cmp.Or(session.usable(), context.Cause(ctx)); err != nil {
 			return Result{}, err
 		}
 	}
+
 	var result Result
 	switch {
 	case q.request.DescribeOnly:
 		result, err = q.describe(ctx, t.Statement)
-	case v.reads && v.Context().Warehouse == "":
-		err = sqlerr.NoWarehouse.Errorf("No active warehouse selected in the current session.  Select an active warehouse with the 'use warehouse' command.")
+	case session.needsWarehouse && session.Context().Warehouse == "":
+		err = errNoWarehouse
 	default:
 		result, err = q.dispatch(ctx, t.Statement)
 	}
 	return result, t.Explain(err)
 }
 
+var errNoWarehouse = sqlerr.NoWarehouse.Errorf("No active warehouse selected in the current session.  " +
+	"Select an active warehouse with the 'use warehouse' command.")
+
 // describe returns the columns of a statement's result without running it.
 func (q *Query) describe(ctx context.Context, statement dialect.Statement) (Result, error) {
-	store, result := q.session.engine.store, status("DDL", "")
+	store := q.session.engine.store
+	result := status("DDL", "")
 	var err error
 	switch st := statement.(type) {
 	case dialect.Query:
-		result, err = Result{Type: "SELECT", Columns: st.Columns}, store.Check(ctx, st.SQL)
+		result = Result{Type: "SELECT", Columns: st.Columns}
+		err = store.Check(ctx, st.SQL)
 	case dialect.Write:
-		result, err = counts(st, &storage.Delta{}), store.Check(ctx, st.Changes)
+		result = counts(st, &storage.Delta{})
+		err = store.Check(ctx, st.Changes)
 	case dialect.Create:
 		if st.Rows != "" {
 			err = store.Check(ctx, st.Rows)
@@ -237,6 +286,7 @@ func (q *Query) describe(ctx context.Context, statement dialect.Statement) (Resu
 
 const succeeded = "Statement executed successfully."
 
+// dispatch runs a translated statement.
 func (q *Query) dispatch(ctx context.Context, statement dialect.Statement) (Result, error) {
 	s := q.session
 	switch st := statement.(type) {
@@ -278,6 +328,7 @@ func (q *Query) dispatch(ctx context.Context, statement dialect.Statement) (Resu
 	}
 }
 
+// status returns the result of a statement that has only a message to give.
 func status(statementType, message string) Result {
-	return listing{"status", [][]any{{message}}}.result(statementType)
+	return listing{header: "status", rows: [][]any{{message}}}.result(statementType)
 }

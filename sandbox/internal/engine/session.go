@@ -38,35 +38,48 @@ type Context struct {
 type Session struct {
 	ID     int64
 	engine *Engine
-	turn   chan struct{} // full while a statement runs
+	turn   chan struct{} // has room for one value, which the running statement puts there
 
 	context     Context
 	parameters  map[string]string
 	transaction *transaction // the explicit one, if it is open
-	requests    []*Query     // the latest, for replay
+	requests    []*Query     // the latest, kept to answer a request that is repeated
 	idleSince   time.Time    // zero while a statement runs
 	gone        bool
 }
 
 // Login opens a session. The names in want are as SQL spells them. If the role
-// cannot use one of them, the session goes without.
+// cannot use the warehouse, database or schema, the login succeeds without it.
 func (e *Engine) Login(want Context, parameters map[string]string) *Session {
 	s := &Session{engine: e, turn: make(chan struct{}, 1), parameters: map[string]string{}}
-	s.context = Context{User: cmp.Or(sqlname.Fold(want.User), "SANDBOX"), Role: cmp.Or(sqlname.Fold(want.Role), defaultRole)}
+	s.context.User = cmp.Or(sqlname.Fold(want.User), "SANDBOX")
+	s.context.Role = cmp.Or(sqlname.Fold(want.Role), defaultRole)
 	s.set(parameters)
-
-	// Each of these leaves the session as it was if it fails.
-	_ = s.use(dialect.Use{What: "WAREHOUSE", Path: catalog.Path{cmp.Or(sqlname.Fold(want.Warehouse), defaultWarehouse)}})
-	if database := sqlname.Fold(want.Database); database != "" && s.use(dialect.Use{What: "DATABASE", Path: catalog.Path{database}}) == nil && want.Schema != "" {
-		s.context.Schema = ""
-		_ = s.use(dialect.Use{What: "SCHEMA", Path: catalog.Path{database, sqlname.Fold(want.Schema)}})
-	}
+	s.useAtLogin(want)
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	s.ID = e.newID()
 	e.sessions[s.ID] = s
 	return s
+}
+
+// useAtLogin gives a new session those of the wanted warehouse, database and schema
+// that its role can use.
+func (s *Session) useAtLogin(want Context) {
+	warehouse := cmp.Or(sqlname.Fold(want.Warehouse), defaultWarehouse)
+	_ = s.use(dialect.Use{What: "WAREHOUSE", Path: catalog.Path{warehouse}})
+
+	database := sqlname.Fold(want.Database)
+	if database == "" {
+		return
+	}
+	err := s.use(dialect.Use{What: "DATABASE", Path: catalog.Path{database}})
+	if err != nil || want.Schema == "" {
+		return
+	}
+	s.context.Schema = "" // If the wanted schema is missing, PUBLIC must not take its place.
+	_ = s.use(dialect.Use{What: "SCHEMA", Path: catalog.Path{database, sqlname.Fold(want.Schema)}})
 }
 
 // Logout ends the session. As in Snowflake, its statements run on and its
@@ -101,6 +114,8 @@ func (s *Session) parameter(name string) string {
 
 func (s *Session) enabled(name string) bool { return strings.EqualFold(s.parameter(name), "true") }
 
+// seconds returns a parameter that is a number of seconds, or its default if its
+// value is no such number.
 func (s *Session) seconds(name string) time.Duration {
 	n, err := strconv.ParseUint(s.parameter(name), 10, 32)
 	if err != nil {
@@ -111,20 +126,23 @@ func (s *Session) seconds(name string) time.Duration {
 
 var errNoContainer = sqlerr.NoContainer.Compilef("Object does not exist, or operation cannot be performed.")
 
+// use runs USE. If that fails, the session stays as it was.
 func (s *Session) use(u dialect.Use) error {
 	c := s.Context()
 	switch u.What {
 	case "ROLE":
 		c.Role = u.Path.Name()
 	case "WAREHOUSE":
-		if c.Warehouse = u.Path.Name(); s.denied("USAGE", catalog.Warehouse, u.Path) {
+		c.Warehouse = u.Path.Name()
+		if s.denied("USAGE", catalog.Warehouse, u.Path) {
 			return errNoContainer
 		}
 	default:
 		if _, err := s.find(u.Path); err != nil {
 			return errNoContainer
 		}
-		c.Database, c.Schema = u.Path[0], cmp.Or(u.Path[1], "PUBLIC")
+		c.Database = u.Path[0]
+		c.Schema = cmp.Or(u.Path[1], "PUBLIC")
 		if _, err := s.find(catalog.Path{c.Database, c.Schema}); err != nil {
 			c.Schema = ""
 		}

@@ -3,90 +3,44 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
 	"github.com/trouve-sql/trouve/sandbox/internal/dialect"
-	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
 )
 
 // maxShown is the most rows that SHOW returns.
 const maxShown = 10000
 
-// listing is rows that the engine makes itself.
-type listing struct {
-	header string // names of columns, with commas between; each is text unless ":kind" follows it
-	rows   [][]any
-}
-
-func (l listing) columns() []catalog.Column {
-	var columns []catalog.Column
-	for field := range strings.SplitSeq(l.header, ",") {
-		name, kind, _ := strings.Cut(strings.TrimSpace(field), ":")
-		columns = append(columns, catalog.Column{Name: name, Type: sqltype.Of(cmp.Or(sqltype.Kind(kind), sqltype.Text)).AsColumn()})
-	}
-	return columns
-}
-
-func (l listing) result(statementType string) Result {
-	result := Result{Type: statementType, Columns: l.columns()}
-	for _, row := range l.rows {
-		cells := make([]*string, len(result.Columns))
-		for i := range cells {
-			cells[i] = cell(row[i])
-		}
-		result.Rows = append(result.Rows, cells)
-	}
-	return result
-}
-
-func cell(value any) *string {
-	switch v := value.(type) {
-	case nil:
-		return nil
-	case time.Time:
-		return new(fmt.Sprintf("%d.%09d", v.Unix(), v.Nanosecond()))
-	default:
-		return new(fmt.Sprint(v))
-	}
-}
-
-// orNull returns nil in place of a zero value.
-func orNull[T comparable](value T) any {
-	if value == *new(T) {
-		return nil
-	}
-	return value
-}
-
-func either(condition bool, yes, no string) string {
-	if condition {
-		return yes
-	}
-	return no
-}
-
 // nameFilter returns the test that a SHOW statement makes of names.
 func nameFilter(st dialect.Show) func(name string) bool {
 	like := func(string) bool { return true }
 	if st.Like != nil {
-		wildcards := strings.NewReplacer(`\\%`, "%", `\\_`, "_", "%", ".*", "_", ".")
-		like = regexp.MustCompile("(?is)^" + wildcards.Replace(regexp.QuoteMeta(strings.ToValidUTF8(*st.Like, ""))) + "$").MatchString
+		like = likeRegexp(*st.Like).MatchString
 	}
 	return func(name string) bool { return strings.HasPrefix(name, st.StartsWith) && name > st.From && like(name) }
+}
+
+// likeRegexp translates the pattern of SHOW LIKE, which ignores case.
+func likeRegexp(pattern string) *regexp.Regexp {
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, ""))
+	// QuoteMeta has doubled the backslash that escapes a wildcard.
+	wildcards := strings.NewReplacer(`\\%`, "%", `\\_`, "_", "%", ".*", "_", ".")
+	return regexp.MustCompile("(?is)^" + wildcards.Replace(quoted) + "$")
 }
 
 func (s *Session) show(ctx context.Context, st dialect.Show) (Result, error) {
 	var l listing
 	var err error
-	switch matches := nameFilter(st); st.What {
-	case "TRANSACTIONS", "LOCKS":
-		l = s.showTransactions(st.What == "LOCKS")
+	matches := nameFilter(st)
+	switch st.What {
+	case "TRANSACTIONS":
+		l = s.showTransactions()
+	case "LOCKS":
+		l = s.showLocks()
 	case "WAREHOUSES":
 		l = s.showWarehouses(matches)
 	case "PARAMETERS":
@@ -176,27 +130,40 @@ func objectValues(o *catalog.Object) map[string]any {
 	}
 }
 
-// showTransactions lists the open transactions of the session's user, or the
-// locks that they hold.
-func (s *Session) showTransactions(locks bool) listing {
+// showTransactions lists the open transactions of the session's user.
+func (s *Session) showTransactions() listing {
 	l := listing{header: "id:fixed, user, session:fixed, name, started_on:timestamp_ltz, state, scope:fixed"}
-	if locks {
-		l.header = "resource, type, transaction:fixed, transaction_started_on:timestamp_ltz, status"
-	}
 	s.engine.mu.Lock()
 	defer s.engine.mu.Unlock()
-	for _, id := range slices.Sorted(maps.Keys(s.engine.transactions)) {
-		switch t := s.engine.transactions[id]; {
-		case t.session.context.User != s.context.User:
-		case locks:
-			for _, table := range t.locks {
-				l.rows = append(l.rows, []any{table.path, "PARTITIONS", id, t.started, "HOLDING"})
-			}
-		default:
-			l.rows = append(l.rows, []any{id, s.context.User, t.session.ID, t.name, t.started, "running", 0})
+	for _, t := range s.userTransactions() {
+		l.rows = append(l.rows, []any{t.id, s.context.User, t.session.ID, t.name, t.started, "running", 0})
+	}
+	return l
+}
+
+// showLocks lists the locks that the transactions of the session's user hold.
+func (s *Session) showLocks() listing {
+	l := listing{header: "resource, type, transaction:fixed, transaction_started_on:timestamp_ltz, status"}
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	for _, t := range s.userTransactions() {
+		for _, table := range t.locks {
+			l.rows = append(l.rows, []any{table.path, "PARTITIONS", t.id, t.started, "HOLDING"})
 		}
 	}
 	return l
+}
+
+// userTransactions returns the open transactions of the session's user, oldest
+// first. The caller holds mu.
+func (s *Session) userTransactions() []*transaction {
+	var found []*transaction
+	for _, id := range slices.Sorted(maps.Keys(s.engine.transactions)) {
+		if t := s.engine.transactions[id]; t.session.context.User == s.context.User {
+			found = append(found, t)
+		}
+	}
+	return found
 }
 
 func (s *Session) showWarehouses(matches func(string) bool) listing {
@@ -206,7 +173,8 @@ func (s *Session) showWarehouses(matches func(string) bool) listing {
 	s.engine.mu.Unlock()
 	for _, name := range names {
 		if matches(name) && !s.denied("USAGE", catalog.Warehouse, catalog.Path{name}) {
-			l.rows = append(l.rows, []any{name, "STARTED", "STANDARD", "X-Small", either(name == s.Context().Warehouse, "Y", "N")})
+			isCurrent := either(name == s.Context().Warehouse, "Y", "N")
+			l.rows = append(l.rows, []any{name, "STARTED", "STANDARD", "X-Small", isCurrent})
 		}
 	}
 	return l
@@ -219,9 +187,12 @@ func (s *Session) showParameters(matches func(string) bool) listing {
 	defer s.engine.mu.Unlock()
 	maps.Copy(all, s.parameters)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if value := s.parameters[name]; matches(name) {
-			l.rows = append(l.rows, []any{name, cmp.Or(value, defaultParameters[name]), defaultParameters[name], either(value == "", "", "SESSION")})
+		if !matches(name) {
+			continue
 		}
+		value, defaultValue := s.parameters[name], defaultParameters[name]
+		level := either(value == "", "", "SESSION")
+		l.rows = append(l.rows, []any{name, cmp.Or(value, defaultValue), defaultValue, level})
 	}
 	return l
 }
@@ -229,7 +200,8 @@ func (s *Session) showParameters(matches func(string) bool) listing {
 func describeTable(o *catalog.Object) Result {
 	l := listing{header: "name, type, kind, null?, default, primary key, unique key, check, expression, comment"}
 	for _, c := range o.Columns {
-		l.rows = append(l.rows, []any{c.Name, c.Type, "COLUMN", either(c.NotNull, "N", "Y"), orNull(c.Default), "N", "N", nil, nil, nil})
+		nullable := either(c.NotNull, "N", "Y")
+		l.rows = append(l.rows, []any{c.Name, c.Type, "COLUMN", nullable, orNull(c.Default), "N", "N", nil, nil, nil})
 	}
 	return l.result("SHOW")
 }

@@ -15,40 +15,63 @@ var waitUnits = map[string]time.Duration{
 
 // system computes SYSTEM$<name>(argument).
 func (q *Query) system(name, argument string) string {
-	e := q.session.engine
-	id, _ := strconv.ParseInt(argument, 10, 64) // if it is no number, it names nothing
+	id, _ := strconv.ParseInt(argument, 10, 64) // What is no number gives 0, which is nothing's id.
 	switch name {
 	case "WAIT":
-		amount, unit, _ := strings.Cut(argument, " ")
-		n, _ := strconv.ParseFloat(amount, 64)
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		q.wait = max(q.wait, time.Duration(n*float64(waitUnits[unit])))
+		q.requestWait(argument)
 		return "waited " + argument
 	case "ABORT_TRANSACTION":
-		e.mu.Lock()
-		t := e.transactions[id]
-		e.mu.Unlock()
-		if t == nil || !e.abort(t) {
+		if !q.abortTransaction(id) {
 			return "Could not abort txn: " + argument
 		}
-		q.cancelOthers(t.aborted(), func(other *Query) bool { return other.session.transaction == t })
 		return "Aborted transaction id: " + argument
 	case "ABORT_SESSION":
-		e.mu.Lock()
-		s := e.sessions[id]
-		e.mu.Unlock()
-		if s != nil {
-			s.Logout()
-		}
+		q.session.engine.abortSession(id)
 		return "session [" + argument + "] terminated."
 	case "CANCEL_QUERY":
-		if q.cancelOthers(errCanceled, func(other *Query) bool { return other.ID == argument }) == 0 {
+		canceled := q.cancelOthers(errCanceled, func(other *Query) bool { return other.ID == argument })
+		if canceled == 0 {
 			return "Identified SQL statement is not currently executing."
 		}
 		return "query [" + argument + "] terminated."
 	default: // CANCEL_ALL_QUERIES
-		return fmt.Sprintf("%d cancelled.", q.cancelOthers(errCanceled, func(other *Query) bool { return other.session.ID == id }))
+		canceled := q.cancelOthers(errCanceled, func(other *Query) bool { return other.session.ID == id })
+		return fmt.Sprintf("%d cancelled.", canceled)
+	}
+}
+
+// requestWait notes a duration, such as "2 seconds", for [Query.sleep] to spend.
+func (q *Query) requestWait(duration string) {
+	amount, unit, _ := strings.Cut(duration, " ")
+	n, _ := strconv.ParseFloat(amount, 64)
+	q.session.engine.mu.Lock()
+	defer q.session.engine.mu.Unlock()
+	q.wait = max(q.wait, time.Duration(n*float64(waitUnits[unit])))
+}
+
+// abortTransaction aborts a transaction and cancels its statement. It returns false
+// if no such transaction is open.
+func (q *Query) abortTransaction(id int64) bool {
+	e := q.session.engine
+	e.mu.Lock()
+	t := e.transactions[id]
+	e.mu.Unlock()
+	if t == nil {
+		return false
+	}
+	aborted := e.abort(t)
+	if aborted {
+		q.cancelOthers(t.aborted(), func(other *Query) bool { return other.session.transaction == t })
+	}
+	return aborted
+}
+
+func (e *Engine) abortSession(id int64) {
+	e.mu.Lock()
+	s := e.sessions[id]
+	e.mu.Unlock()
+	if s != nil {
+		s.Logout()
 	}
 }
 

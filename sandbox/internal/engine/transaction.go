@@ -20,15 +20,21 @@ type transaction struct {
 	started time.Time
 
 	deltas  []*storage.Delta
-	written []*table // for each delta
-	locks   []*table
+	written []*table      // the table of each delta
+	locks   []*table      // the tables whose locks it holds
 	ended   bool          // nothing more can be added to it, and it cannot be aborted
 	freed   chan struct{} // closed when it gives up its locks
 }
 
 // newTransaction returns a transaction for s. The caller holds mu.
 func (s *Session) newTransaction(name string) *transaction {
-	return &transaction{id: s.engine.newID(), name: name, session: s, started: time.Now(), freed: make(chan struct{})}
+	return &transaction{
+		id:      s.engine.newID(),
+		name:    name,
+		session: s,
+		started: time.Now(),
+		freed:   make(chan struct{}),
+	}
 }
 
 // open returns the session's explicit transaction, or nil.
@@ -78,7 +84,8 @@ func (s *Session) end(commit bool) error {
 	}
 }
 
-// seal claims the right to end t, which only one caller gets.
+// seal marks t as ended. It returns true to the first caller only, who must then
+// release t. So a commit and an abort that race cannot both take effect.
 func (e *Engine) seal(t *transaction) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -87,7 +94,8 @@ func (e *Engine) seal(t *transaction) bool {
 	return first
 }
 
-// abort rolls t back unless it has ended. Its session learns of that later.
+// abort rolls t back, and returns false if t had already ended. The session of t
+// finds out when its next statement fails.
 func (e *Engine) abort(t *transaction) bool {
 	if !e.seal(t) {
 		return false
@@ -104,11 +112,13 @@ func (e *Engine) commit(t *transaction) error {
 	e.writing.Lock()
 	defer e.writing.Unlock()
 	if slices.ContainsFunc(t.written, func(table *table) bool { return table.reshaped }) {
-		return sqlerr.CommitAborted.Errorf("Transaction %d was aborted: the columns of a table that it wrote have changed.", t.id)
+		return sqlerr.CommitAborted.Errorf(
+			"Transaction %d was aborted: the columns of a table that it wrote have changed.", t.id)
 	}
 
-	// As in Snowflake, writes to a table that was dropped or replaced just vanish.
-	err := e.store.Commit(slices.DeleteFunc(slices.Clone(t.deltas), func(d *storage.Delta) bool { return !e.catalog.Uses(d.Table) }))
+	// As in Snowflake, writes to a table that was dropped or replaced are lost without an error.
+	deltas := slices.DeleteFunc(slices.Clone(t.deltas), func(d *storage.Delta) bool { return !e.catalog.Uses(d.Table) })
+	err := e.store.Commit(deltas)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, table := range t.written {
@@ -118,7 +128,7 @@ func (e *Engine) commit(t *transaction) error {
 	return err
 }
 
-// release frees what a sealed transaction holds.
+// release frees the locks and deltas of a transaction that has ended.
 func (e *Engine) release(t *transaction) {
 	e.mu.Lock()
 	for _, table := range t.locks {
@@ -142,7 +152,7 @@ func (q *Query) write(ctx context.Context, w dialect.Write) (Result, error) {
 	e.mu.Lock()
 	t := s.newTransaction("")
 	e.mu.Unlock()
-	defer e.abort(t)
+	defer e.abort(t) // This does nothing after a commit.
 	result, err := q.writeIn(ctx, t, w)
 	if err != nil {
 		return Result{}, err
@@ -150,6 +160,7 @@ func (q *Query) write(ctx context.Context, w dialect.Write) (Result, error) {
 	return result, e.commit(t)
 }
 
+// writeIn runs DML in a transaction.
 func (q *Query) writeIn(ctx context.Context, t *transaction, w dialect.Write) (Result, error) {
 	e := q.session.engine
 	table := e.table(w.Table)
@@ -159,57 +170,70 @@ func (q *Query) writeIn(ctx context.Context, t *transaction, w dialect.Write) (R
 	}
 	if delta.Conflicts {
 		err = sqlerr.DuplicateRow.Errorf("Duplicate row detected during DML action")
-	} else if err = q.sleep(ctx); err == nil {
+	}
+	if err == nil {
+		err = q.sleep(ctx)
+	}
+	if err == nil {
 		err = e.add(t, table, delta)
 	}
 	if err != nil {
 		e.store.Discard(delta)
+		return Result{}, err
 	}
-	return counts(w, delta), err
+	return counts(w, delta), nil
 }
 
-// stage computes a statement's changes. If they need the table's lock, it
-// returns holding that, and the changes are to the rows as they now stand.
+// stage computes a statement's changes. An INSERT needs no lock, and neither does a
+// statement that changes nothing. For any other, stage takes the table's lock. If a
+// commit changes the table before it has the lock, it computes the changes again.
 func (q *Query) stage(ctx context.Context, t *transaction, table *table, w dialect.Write) (*storage.Delta, error) {
 	e := q.session.engine
 	for {
 		version := e.version(table)
 		delta, err := e.store.Stage(ctx, w.Table.Storage, w.Changes, w.Only)
-		if err != nil || w.Only == "inserted" || delta.Inserted+delta.Updated+delta.Deleted == 0 {
-			return delta, err
+		if err != nil {
+			return nil, err
 		}
-		current, err := q.lock(ctx, t, table, version)
-		if current {
+		if w.Only == "inserted" || delta.Inserted+delta.Updated+delta.Deleted == 0 {
 			return delta, nil
 		}
-		if e.store.Discard(delta); err != nil {
+		locked, err := q.lock(ctx, t, table, version)
+		if locked {
+			return delta, nil
+		}
+		e.store.Discard(delta)
+		if err != nil {
 			return nil, err
 		}
 	}
 }
 
+// add makes a delta part of t, unless t has been aborted meanwhile.
 func (e *Engine) add(t *transaction, table *table, delta *storage.Delta) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if t.ended {
 		return t.aborted()
 	}
-	t.deltas, t.written = append(t.deltas, delta), append(t.written, table)
+	t.deltas = append(t.deltas, delta)
+	t.written = append(t.written, table)
 	return nil
 }
 
 // counts returns the result of DML.
 func counts(w dialect.Write, d *storage.Delta) Result {
 	result := Result{Type: w.Verb, Rows: make([][]*string, 1)}
-	add := func(name string, n int64) {
+	addColumn := func(name string, n int64) {
 		result.Columns = append(result.Columns, catalog.Column{Name: name, Type: sqltype.Number(19, 0), NotNull: true})
 		result.Rows[0] = append(result.Rows[0], cell(n))
 	}
+	byAction := map[string]int64{"inserted": d.Inserted, "updated": d.Updated, "deleted": d.Deleted}
 	for _, action := range w.Reports {
-		add("number of rows "+action, map[string]int64{"inserted": d.Inserted, "updated": d.Updated, "deleted": d.Deleted}[action])
+		addColumn("number of rows "+action, byAction[action])
 	}
 	if w.Verb == "UPDATE" {
-		add("number of multi-joined rows updated", 0)
+		addColumn("number of multi-joined rows updated", 0)
 	}
 	return result
 }

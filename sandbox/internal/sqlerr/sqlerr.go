@@ -114,7 +114,7 @@ func (c Code) Errorf(format string, args ...any) error {
 	return &Error{Code: c, Message: fmt.Sprintf(format, args...)}
 }
 
-// Compilef is like [Code.Errorf], for a mistake found before a statement runs.
+// Compilef is like [Code.Errorf], for a statement that fails before it starts to run.
 func (c Code) Compilef(format string, args ...any) error {
 	return c.Errorf("SQL compilation error:\n"+format, args...)
 }

@@ -151,11 +151,11 @@ func (t Type) Holds(narrow Type) bool {
 		t.Length >= narrow.Length && t.Precision >= narrow.Precision
 }
 
-// Common returns the type in which values of a and b meet when they are
-// compared, or are results of one expression.
+// Common returns the type to which values of a and b are converted when they are
+// compared, or are results of one expression. It returns false if there is none.
 func Common(a, b Type) (Type, bool) {
 	if ranks[a.Kind] < ranks[b.Kind] {
-		a, b = b, a
+		a, b = b, a // From here on, b is the one that is converted.
 	}
 	switch {
 	case b.Kind == Null:
@@ -171,18 +171,37 @@ func Common(a, b Type) (Type, bool) {
 			Collation: cmp.Or(a.Collation, b.Collation),
 		}, true
 	case a.Kind == Fixed && b.Kind == Text:
-		return Number(MaxPrecision, max(a.Scale, 5)), true
+		return Number(MaxPrecision, max(a.Scale, textNumberScale)), true
 	case a.Kind == Fixed && b.Kind == Variant:
 		return Of(Real), true
 	case a.Kind == Text && b.Kind == Variant:
 		a.Length = MaxTextLength
 		return a, true
-	case b.Kind == Variant, b.Kind == Text && !a.Kind.IsJSON(),
-		a.Kind.HasDate() && b.Kind.HasDate(),
-		b.Kind.IsNumber() && (a.Kind == Real || a.Kind == Boolean):
+	case coercible(b.Kind, a.Kind):
 		return Of(a.Kind), true
 	default:
 		return Type{}, false
+	}
+}
+
+// textNumberScale is the number of decimals that text keeps when it is converted
+// to a NUMBER without a cast.
+const textNumberScale = 5
+
+// coercible reports whether Snowflake converts one kind to a kind of higher rank
+// without a cast.
+func coercible(from, to Kind) bool {
+	switch {
+	case from == Variant:
+		return true
+	case from == Text:
+		return !to.IsJSON()
+	case from.HasDate():
+		return to.HasDate()
+	case from.IsNumber():
+		return to == Real || to == Boolean
+	default:
+		return false
 	}
 }
 

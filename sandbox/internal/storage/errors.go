@@ -27,17 +27,61 @@ var rewordings = sync.OnceValue(func() []rewording {
 	re := func(pattern string) *regexp.Regexp { return regexp.MustCompile("(?s)" + pattern) }
 	const compilation = "SQL compilation error:\n"
 	return []rewording{
-		{re(`^Could not convert string ["'](.*)["'] to (DECIMAL|DOUBLE|INT)`), sqlerr.BadNumber, "Numeric value '$1' is not recognized"},
-		{re(`^Could not convert string '(.*)' to BOOL`), sqlerr.BadBoolean, "Boolean value '$1' is not recognized"},
-		{re(`^(?:invalid )?date field [a-z ]+: "(.*)"`), sqlerr.BadDate, "Date '$1' is not recognized"},
-		{re(`^(?:invalid )?timestamp field [a-z ]+: "(.*)"`), sqlerr.BadTimestamp, "Timestamp '$1' is not recognized"},
-		{re(`^Could not parse string "(.*)" according to format`), sqlerr.BadTimestamp, "Can't parse '$1' with the given format"},
-		{re(`^Malformed JSON at byte \d+ of input: ([^.]*)`), sqlerr.BadJSON, "Error parsing JSON: $1"},
-		{re(`^(?:Could not cast|Casting) value "?([^ "]*)"? to (?:type )?DECIMAL(\(\d+,\d+\))`), sqlerr.OutOfRange, "Number out of representable range: type NUMBER$2, value $1"},
-		{re(`^Overflow in|value is out of range`), sqlerr.OutOfRange, "Number out of representable range"},
-		{re(`^Division by zero`), sqlerr.DivisionByZero, "Division by zero"},
-		{re(`^More than one row returned by a subquery`), sqlerr.SubqueryRows, "Single-row subquery returns more than one row."},
-		{re(`^column "?(\w+)"? must appear in the GROUP BY`), sqlerr.NotGrouped, compilation + "[$1] is not a valid group by expression"},
+		{
+			pattern: re(`^Could not convert string ["'](.*)["'] to (DECIMAL|DOUBLE|INT)`),
+			code:    sqlerr.BadNumber,
+			message: "Numeric value '$1' is not recognized",
+		},
+		{
+			pattern: re(`^Could not convert string '(.*)' to BOOL`),
+			code:    sqlerr.BadBoolean,
+			message: "Boolean value '$1' is not recognized",
+		},
+		{
+			pattern: re(`^(?:invalid )?date field [a-z ]+: "(.*)"`),
+			code:    sqlerr.BadDate,
+			message: "Date '$1' is not recognized",
+		},
+		{
+			pattern: re(`^(?:invalid )?timestamp field [a-z ]+: "(.*)"`),
+			code:    sqlerr.BadTimestamp,
+			message: "Timestamp '$1' is not recognized",
+		},
+		{
+			pattern: re(`^Could not parse string "(.*)" according to format`),
+			code:    sqlerr.BadTimestamp,
+			message: "Can't parse '$1' with the given format",
+		},
+		{
+			pattern: re(`^Malformed JSON at byte \d+ of input: ([^.]*)`),
+			code:    sqlerr.BadJSON,
+			message: "Error parsing JSON: $1",
+		},
+		{
+			pattern: re(`^(?:Could not cast|Casting) value "?([^ "]*)"? to (?:type )?DECIMAL(\(\d+,\d+\))`),
+			code:    sqlerr.OutOfRange,
+			message: "Number out of representable range: type NUMBER$2, value $1",
+		},
+		{
+			pattern: re(`^Overflow in|value is out of range`),
+			code:    sqlerr.OutOfRange,
+			message: "Number out of representable range",
+		},
+		{
+			pattern: re(`^Division by zero`),
+			code:    sqlerr.DivisionByZero,
+			message: "Division by zero",
+		},
+		{
+			pattern: re(`^More than one row returned by a subquery`),
+			code:    sqlerr.SubqueryRows,
+			message: "Single-row subquery returns more than one row.",
+		},
+		{
+			pattern: re(`^column "?(\w+)"? must appear in the GROUP BY`),
+			code:    sqlerr.NotGrouped,
+			message: compilation + "[$1] is not a valid group by expression",
+		},
 	}
 })
 

@@ -2,8 +2,8 @@
 //
 // A table has a random name, a row id, and columns f1, f2 and so on. Every write
 // is first computed into a [Delta], which lives in memory until it is committed.
-// So no DuckDB transaction outlasts a statement, and the caller is free to give
-// transactions Snowflake's rules in place of DuckDB's.
+// No DuckDB transaction therefore outlasts a statement. That lets the engine give
+// transactions Snowflake's rules, which differ from DuckDB's.
 package storage
 
 import (
@@ -19,8 +19,8 @@ import (
 )
 
 // settings make DuckDB sort and divide as Snowflake does, and then shut it off
-// from the network and from every file but its own. Deltas go to the default
-// database, which is in memory.
+// from the network and from every file but its own. Tables are in the attached
+// database "kept". Deltas are in the default database, which is in memory.
 const settings = `
 	SET GLOBAL TimeZone = 'UTC';
 	SET GLOBAL default_null_order = 'nulls_last_on_asc_first_on_desc';
@@ -72,26 +72,36 @@ func (s *Store) configure(ctx context.Context, path string) error {
 func (s *Store) Close() error { return s.db.Close() }
 
 // Query runs a query whose columns are all text, or can be read as text.
-func (s *Store) Query(ctx context.Context, query string) (all [][]*string, err error) {
+func (s *Store) Query(ctx context.Context, query string) ([][]*string, error) {
 	rows, err := s.db.QueryContext(ctx, query)
 	if err != nil {
 		return nil, explain(ctx, err)
 	}
-	defer func() { err = explain(ctx, errors.Join(err, rows.Err(), rows.Close())) }()
-	names, err := rows.Columns()
-	cells := make([]any, len(names))
-	for err == nil && rows.Next() {
-		row := make([]*string, len(names))
-		for i := range row {
-			cells[i] = &row[i]
-		}
-		err = rows.Scan(cells...)
-		all = append(all, row)
-	}
-	return all, err
+	all, err := scanAll(rows)
+	return all, explain(ctx, errors.Join(err, rows.Close()))
 }
 
-// Check reports the mistakes that DuckDB finds in a query without running it.
+func scanAll(rows *sql.Rows) ([][]*string, error) {
+	names, err := rows.Columns()
+	if err != nil {
+		return nil, err
+	}
+	var all [][]*string
+	destinations := make([]any, len(names))
+	for rows.Next() {
+		row := make([]*string, len(names))
+		for i := range row {
+			destinations[i] = &row[i]
+		}
+		if err := rows.Scan(destinations...); err != nil {
+			return nil, err
+		}
+		all = append(all, row)
+	}
+	return all, rows.Err()
+}
+
+// Check returns the error, if any, that DuckDB finds in a query without running it.
 func (s *Store) Check(ctx context.Context, query string) error {
 	statement, err := s.db.PrepareContext(ctx, query)
 	if err != nil {
@@ -108,21 +118,23 @@ func (s *Store) Create(ctx context.Context, query string) (table string, rows in
 
 func (s *Store) create(ctx context.Context, prefix, query string) (table string, rows int64, err error) {
 	table = prefix + rand.Text()
-	err = s.db.QueryRowContext(ctx, "CREATE TABLE "+table+" AS SELECT uuid() AS id, * FROM ("+query+")").Scan(&rows)
+	statement := "CREATE TABLE " + table + " AS SELECT uuid() AS id, * FROM (" + query + ")"
+	err = s.db.QueryRowContext(ctx, statement).Scan(&rows)
 	if err != nil {
-		s.Drop(table) // a cancellation may have come too late to stop it
+		s.Drop(table) // A cancelled statement may have made the table all the same.
 	}
 	return table, rows, explain(ctx, err)
 }
 
-// Drop deletes tables. A failure only wastes space until [Store.Sweep].
+// Drop deletes tables. It ignores errors, because a table that stays only takes up
+// space until the next call of [Store.Sweep].
 func (s *Store) Drop(tables ...string) {
 	for _, table := range tables {
 		_, _ = s.db.Exec("DROP TABLE IF EXISTS " + table)
 	}
 }
 
-// Sweep deletes the tables that are not in use, as a crash leaves them.
+// Sweep deletes the tables that are not in use. A crash leaves such tables behind.
 func (s *Store) Sweep(ctx context.Context, inUse func(table string) bool) error {
 	tables, err := s.Query(ctx, "SELECT 'kept.' || table_name FROM duckdb_tables()")
 	for _, row := range tables {
@@ -145,13 +157,16 @@ type Delta struct {
 	Inserted, Updated, Deleted int64
 	Conflicts                  bool // it updates a row twice, or updates and deletes it
 
-	name string
+	name string // of the DuckDB table that holds the changes
 }
 
-// Stage computes a delta. The columns of its query are old, the id of the row
-// that goes, if any; action, which is 'inserted', 'updated' or 'deleted'; and
-// the table's columns, for the row that comes. If all rows have one action,
-// giving it as only saves counting them.
+// Stage computes a delta from a query that has a row for each change. Its columns are:
+//   - old: the id of the row that is updated or deleted, or NULL
+//   - action: 'inserted', 'updated' or 'deleted'
+//   - f1, f2 and so on: the values of the new row
+//
+// If every row has the same action, pass it as only, which saves a query that
+// counts the actions. Otherwise pass "".
 func (s *Store) Stage(ctx context.Context, table, query, only string) (*Delta, error) {
 	name, rows, err := s.create(ctx, "d_", query)
 	if err != nil {
@@ -166,17 +181,26 @@ func (s *Store) Stage(ctx context.Context, table, query, only string) (*Delta, e
 	case "deleted":
 		d.Deleted = rows
 	default:
-		var touched int64
-		err = s.db.QueryRowContext(ctx, `SELECT count(*) FILTER (action = 'inserted'), count(*) FILTER (action = 'updated'),
-			count(DISTINCT old) FILTER (action = 'deleted'), count(DISTINCT old) FROM `+name).
-			Scan(&d.Inserted, &d.Updated, &d.Deleted, &touched)
-		d.Conflicts = touched != d.Updated+d.Deleted
+		err = s.countActions(ctx, d)
 	}
 	if err != nil {
 		s.Discard(d)
 		return nil, explain(ctx, err)
 	}
 	return d, nil
+}
+
+// countActions fills in the counts of d, and whether it has conflicts.
+func (s *Store) countActions(ctx context.Context, d *Delta) error {
+	const counts = `SELECT
+		count(*) FILTER (action = 'inserted'),
+		count(*) FILTER (action = 'updated'),
+		count(DISTINCT old) FILTER (action = 'deleted'),
+		count(DISTINCT old) FROM `
+	var oldRows int64
+	err := s.db.QueryRowContext(ctx, counts+d.name).Scan(&d.Inserted, &d.Updated, &d.Deleted, &oldRows)
+	d.Conflicts = oldRows != d.Updated+d.Deleted
+	return err
 }
 
 // Discard frees deltas, whether or not they have been committed.
@@ -191,7 +215,8 @@ func (s *Store) Commit(deltas []*Delta) error {
 	var statements []string
 	for _, d := range deltas {
 		if d.Updated+d.Deleted > 0 {
-			statements = append(statements, fmt.Sprintf("DELETE FROM %s WHERE id IN (SELECT old FROM %s)", d.Table, d.name))
+			deleteOld := fmt.Sprintf("DELETE FROM %s WHERE id IN (SELECT old FROM %s)", d.Table, d.name)
+			statements = append(statements, deleteOld)
 		}
 		if d.Inserted+d.Updated > 0 {
 			statements = append(statements, "INSERT INTO "+d.Table+" "+d.newRows())
@@ -214,18 +239,20 @@ func (d *Delta) newRows() string {
 	return "SELECT * EXCLUDE (old, action) FROM " + d.name + " WHERE action <> 'deleted'"
 }
 
-// Source returns SQL that can follow FROM, for the rows that a table would have
-// after those of the deltas that are its own.
+// Source returns SQL that can follow FROM, for the rows that a table would have if
+// deltas were committed. Deltas of other tables are ignored.
 func Source(table string, deltas []*Delta) string {
-	rows, gone := "SELECT * FROM "+table, ""
+	rows := []string{"SELECT * FROM " + table}
+	var oldIDs []string
 	for _, d := range deltas {
 		if d.Table == table {
-			rows += " UNION ALL " + d.newRows()
-			gone += " UNION ALL SELECT old FROM " + d.name
+			rows = append(rows, d.newRows())
+			oldIDs = append(oldIDs, "SELECT old FROM "+d.name)
 		}
 	}
-	if gone == "" {
+	if len(oldIDs) == 0 {
 		return table
 	}
-	return fmt.Sprintf("(SELECT * FROM (%s) ANTI JOIN (%s) ON id = old)", rows, strings.TrimPrefix(gone, " UNION ALL "))
+	return fmt.Sprintf("(SELECT * FROM (%s) ANTI JOIN (%s) ON id = old)",
+		strings.Join(rows, " UNION ALL "), strings.Join(oldIDs, " UNION ALL "))
 }

@@ -24,7 +24,8 @@ func open(t *testing.T, path string) *storage.Store {
 	return s
 }
 
-// The translator writes no SQL that names a file. This is the second fence.
+// The translator writes no SQL that names a file. If it ever did, DuckDB's settings
+// must still keep the query from reading it.
 func TestQueriesCannotReachFiles(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "outside.csv")
 	if err := os.WriteFile(file, []byte("n\n1\n"), 0o600); err != nil {

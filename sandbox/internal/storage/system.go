@@ -28,20 +28,27 @@ func registerSystem(conn *sql.Conn) error {
 	return duckdb.RegisterScalarUDF(conn, "sandbox_system", system{text})
 }
 
+// system is sandbox_system as a function of DuckDB.
 type system struct{ text duckdb.TypeInfo }
 
 func (s system) Config() duckdb.ScalarFuncConfig {
-	return duckdb.ScalarFuncConfig{InputTypeInfos: []duckdb.TypeInfo{s.text, s.text}, ResultTypeInfo: s.text, Volatile: true}
+	return duckdb.ScalarFuncConfig{
+		InputTypeInfos: []duckdb.TypeInfo{s.text, s.text},
+		ResultTypeInfo: s.text,
+		Volatile:       true,
+	}
 }
 
 func (system) Executor() duckdb.ScalarFuncExecutor {
-	return duckdb.ScalarFuncExecutor{RowContextExecutor: func(ctx context.Context, args []driver.Value) (any, error) {
-		f, ok := ctx.Value(systemKey{}).(SystemFunc)
-		if !ok {
-			return nil, errors.New("a system function cannot be called here")
-		}
-		name, _ := args[0].(string)
-		argument, _ := args[1].(string)
-		return f(name, argument), nil
-	}}
+	return duckdb.ScalarFuncExecutor{RowContextExecutor: callSystem}
+}
+
+func callSystem(ctx context.Context, args []driver.Value) (any, error) {
+	f, ok := ctx.Value(systemKey{}).(SystemFunc)
+	if !ok {
+		return nil, errors.New("a system function cannot be called here")
+	}
+	name, _ := args[0].(string)
+	argument, _ := args[1].(string)
+	return f(name, argument), nil
 }

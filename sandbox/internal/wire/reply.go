@@ -22,11 +22,13 @@ type reply struct {
 
 type object = map[string]any
 
+// statementTypes has the numbers by which a driver tells DML from other statements.
 var statementTypes = map[string]int{
 	"SELECT": 0x1000, "INSERT": 0x3100, "UPDATE": 0x3200, "DELETE": 0x3300, "MERGE": 0x3400,
 	"SESSION": 0x4100, "SHOW": 0x4400, "TRANSACTION": 0x5000, "DDL": 0x6000,
 }
 
+// parameters are the settings of a session that drivers read from replies.
 var parameters = []object{
 	{"name": "AUTOCOMMIT", "value": true},
 	{"name": "TIMEZONE", "value": "UTC"},
@@ -37,38 +39,63 @@ var parameters = []object{
 func loggedIn(s *engine.Session, token string) reply {
 	c := s.Context()
 	return reply{Success: true, Data: object{
-		"token": token, "masterToken": token, "masterValidityInSeconds": 14400, "sessionId": s.ID, "parameters": parameters,
-		"sessionInfo": object{"databaseName": c.Database, "schemaName": c.Schema, "warehouseName": c.Warehouse, "roleName": c.Role},
+		"token":                   token,
+		"masterToken":             token,
+		"masterValidityInSeconds": 14400,
+		"sessionId":               s.ID,
+		"parameters":              parameters,
+		"sessionInfo": object{
+			"databaseName":  c.Database,
+			"schemaName":    c.Schema,
+			"warehouseName": c.Warehouse,
+			"roleName":      c.Role,
+		},
 	}}
 }
 
 func failure(queryID string, err error) reply {
 	e := sqlerr.From(err)
 	code := fmt.Sprintf("%06d", e.Code)
-	return reply{Code: code, Message: e.Message, Data: object{"queryId": queryID, "sqlState": e.Code.State(), "errorCode": code}}
+	data := object{"queryId": queryID, "sqlState": e.Code.State(), "errorCode": code}
+	return reply{Code: code, Message: e.Message, Data: data}
 }
 
 func inProgress(queryID string) reply {
-	return reply{Success: true, Code: "333333", Data: object{"queryId": queryID, "getResultUrl": "/queries/" + queryID + "/result"}}
+	data := object{"queryId": queryID, "getResultUrl": "/queries/" + queryID + "/result"}
+	return reply{Success: true, Code: "333333", Data: data}
 }
 
 func success(q *engine.Query, c engine.Context) reply {
-	rows := append([][]*string{}, q.Result.Rows...)
+	rows := append([][]*string{}, q.Result.Rows...) // never nil, since the protocol wants a list
 	columns := make([]object, len(q.Result.Columns))
 	for i, column := range q.Result.Columns {
 		t := column.Type
 		columns[i] = object{
-			"name": column.Name, "type": t.Kind, "nullable": !column.NotNull,
-			"length": t.Length, "precision": t.Precision, "scale": t.Scale, "byteLength": byteLength(t),
+			"name":       column.Name,
+			"type":       t.Kind,
+			"nullable":   !column.NotNull,
+			"length":     t.Length,
+			"precision":  t.Precision,
+			"scale":      t.Scale,
+			"byteLength": byteLength(t),
 		}
 		if t.Kind.IsJSON() {
 			indent(rows, i)
 		}
 	}
 	return reply{Success: true, Data: object{
-		"queryId": q.ID, "statementTypeId": statementTypes[q.Result.Type], "queryResultFormat": "json",
-		"rowtype": columns, "rowset": rows, "total": len(rows), "returned": len(rows), "parameters": parameters,
-		"finalDatabaseName": c.Database, "finalSchemaName": c.Schema, "finalWarehouseName": c.Warehouse, "finalRoleName": c.Role,
+		"queryId":            q.ID,
+		"statementTypeId":    statementTypes[q.Result.Type],
+		"queryResultFormat":  "json",
+		"rowtype":            columns,
+		"rowset":             rows,
+		"total":              len(rows),
+		"returned":           len(rows),
+		"parameters":         parameters,
+		"finalDatabaseName":  c.Database,
+		"finalSchemaName":    c.Schema,
+		"finalWarehouseName": c.Warehouse,
+		"finalRoleName":      c.Role,
 	}}
 }
 
@@ -80,14 +107,18 @@ func byteLength(t sqltype.Type) int {
 	return t.Length
 }
 
-// indent lays out the JSON in one column as Snowflake does. It replaces the rows
-// that it changes, because a replay reads them again.
+// indent lays out the JSON in one column as Snowflake does. It changes copies of
+// the rows, because a repeated request reads the original rows again.
 func indent(rows [][]*string, column int) {
 	for i, row := range rows {
-		var out bytes.Buffer
-		if row[column] != nil && json.Indent(&out, []byte(*row[column]), "", "  ") == nil {
-			rows[i] = slices.Clone(row)
-			rows[i][column] = new(out.String())
+		if row[column] == nil {
+			continue
 		}
+		var out bytes.Buffer
+		if err := json.Indent(&out, []byte(*row[column]), "", "  "); err != nil {
+			continue // What Go cannot read as JSON, such as NaN, is sent as it is.
+		}
+		rows[i] = slices.Clone(row)
+		rows[i][column] = new(out.String())
 	}
 }

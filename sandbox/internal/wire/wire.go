@@ -33,7 +33,7 @@ type Handler struct {
 	clients map[string]*client // by token
 }
 
-// client is a session, and the connection on which it was last heard.
+// client is a session, and the connection on which its last request came.
 type client struct {
 	session *engine.Session
 	conn    net.Conn // nil once that has closed
@@ -70,11 +70,16 @@ func (h *Handler) Server(mux *http.ServeMux) *http.Server {
 	return &http.Server{
 		Handler:           mux,
 		ReadHeaderTimeout: time.Minute,
-		ConnContext:       func(ctx context.Context, c net.Conn) context.Context { return context.WithValue(ctx, connKey{}, c) },
+		ConnContext:       withConn,
 		ConnState:         h.connState,
 	}
 }
 
+func withConn(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, connKey{}, conn)
+}
+
+// connState notes which clients have lost their connections.
 func (h *Handler) connState(conn net.Conn, state http.ConnState) {
 	if state != http.StateClosed {
 		return
@@ -100,6 +105,7 @@ func (h *Handler) InUse() bool {
 	return false
 }
 
+// endpoint returns a handler that decodes a request, and sends the reply of serve.
 func (h *Handler) endpoint(serve func(*http.Request, request) reply) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := read(w, r)
@@ -109,23 +115,28 @@ func (h *Handler) endpoint(serve func(*http.Request, request) reply) http.Handle
 		}
 		time.Sleep(h.latency)
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(serve(r, body)) // fails only if the client has gone
+		answer := serve(r, body)
+		_ = json.NewEncoder(w).Encode(answer) // This fails only if the client has gone.
 	}
 }
 
+// read decodes the body of a request, which may be compressed or empty.
 func read(w http.ResponseWriter, r *http.Request) (body request, err error) {
 	in := r.Body
 	if r.Header.Get("Content-Encoding") == "gzip" {
-		if in, err = gzip.NewReader(in); err != nil {
+		in, err = gzip.NewReader(in)
+		if err != nil {
 			return body, err
 		}
 	}
-	if err := json.NewDecoder(http.MaxBytesReader(w, in, maxRequest)).Decode(&body); !errors.Is(err, io.EOF) {
-		return body, err
+	err = json.NewDecoder(http.MaxBytesReader(w, in, maxRequest)).Decode(&body)
+	if errors.Is(err, io.EOF) {
+		return body, nil
 	}
-	return body, nil
+	return body, err
 }
 
+// inSession is like endpoint, for a request that must carry the token of a session.
 func (h *Handler) inSession(serve func(*engine.Session, *http.Request, request) reply) http.HandlerFunc {
 	return h.endpoint(func(r *http.Request, body request) reply {
 		h.mu.Lock()
@@ -182,7 +193,12 @@ func acknowledge(*engine.Session, *http.Request, request) reply { return reply{S
 
 func query(s *engine.Session, r *http.Request, body request) reply {
 	tag, _ := body.Parameters["QUERY_TAG"].(string)
-	q := s.Submit(engine.Request{ID: r.URL.Query().Get("requestId"), SQL: body.SQLText, Tag: tag, DescribeOnly: body.DescribeOnly})
+	q := s.Submit(engine.Request{
+		ID:           r.URL.Query().Get("requestId"),
+		SQL:          body.SQLText,
+		Tag:          tag,
+		DescribeOnly: body.DescribeOnly,
+	})
 	return await(r.Context(), s, q)
 }
 
@@ -196,10 +212,13 @@ func result(s *engine.Session, r *http.Request, _ request) reply {
 
 // abort replies once the statement has stopped.
 func abort(s *engine.Session, r *http.Request, body request) reply {
-	await(r.Context(), s, s.Cancel(body.RequestID))
+	q := s.Cancel(body.RequestID)
+	await(r.Context(), s, q)
 	return reply{Success: true}
 }
 
+// await returns the result of q. If q runs for too long, the reply tells the driver
+// to ask again.
 func await(ctx context.Context, s *engine.Session, q *engine.Query) reply {
 	ctx, cancel := context.WithTimeout(ctx, maxHold)
 	defer cancel()
