@@ -37,7 +37,7 @@ func TestAssumptions(t *testing.T) {
 			a, b := open(t, inSchema), open(t, inSchema)
 			defer a.Close()
 			defer b.Close()
-			check(t, a, b, func() session { return open(t, inSchema) })
+			check(t, clients{a: a, b: b, login: func() session { return open(t, inSchema) }})
 		})
 	}
 }
@@ -70,9 +70,17 @@ func accountLogin(t *testing.T) envfile.Login {
 	return login
 }
 
-// fresh reads from a new session, the only kind sure to see every commit.
-func fresh(login func() session, statement, want string) {
-	s := login()
+// clients are the sessions of one case. They are in a schema of its own, with a table
+// t whose one row has n = 0.
+type clients struct {
+	a, b  session
+	login func() session // opens one more, which the caller must close
+}
+
+// wantInNewSession checks a result in a new session, because Snowflake promises only
+// that a new one sees every earlier commit.
+func (c clients) wantInNewSession(statement, want string) {
+	s := c.login()
 	s.t.Helper()
 	defer s.Close()
 	s.want(statement, want)
@@ -91,62 +99,61 @@ func (s session) transactionOf(other session) string {
 	return ""
 }
 
-// assumption checks one behaviour. It has two sessions, and can open more with
-// login. They are in a schema with a table t, whose one row has n = 0.
-type assumption func(t *testing.T, a, b session, login func() session)
+// assumption checks one behaviour of Snowflake.
+type assumption func(*testing.T, clients)
 
-// transactionAssumptions are about transactions, locks and cancelling.
+// transactionAssumptions are about writes, transactions, locks and cancelling.
 var transactionAssumptions = map[string]assumption{
-	"DDL commits, even if it finds nothing to do": func(_ *testing.T, a, _ session, login func() session) {
-		a.run("begin", "insert into t values (1)", "drop table if exists absent", "rollback")
-		fresh(login, "select count(*) from t", "2")
+	"DDL commits, even if it finds nothing to do": func(_ *testing.T, c clients) {
+		c.a.run("begin", "insert into t values (1)", "drop table if exists absent", "rollback")
+		c.wantInNewSession("select count(*) from t", "2")
 	},
-	"looking at the catalog does not commit": func(_ *testing.T, a, _ session, _ func() session) {
-		a.run("begin", "insert into t values (1)", "show objects", "describe table t", "rollback")
-		a.want("select count(*) from t", "1")
+	"looking at the catalog does not commit": func(_ *testing.T, c clients) {
+		c.a.run("begin", "insert into t values (1)", "show objects", "describe table t", "rollback")
+		c.a.want("select count(*) from t", "1")
 	},
-	"each statement sees new commits and its own writes": func(_ *testing.T, a, b session, login func() session) {
-		a.run("begin", "insert into t values (1)")
-		b.run("insert into t values (10)")
-		a.want("select sum(n) from t", "11")
-		fresh(login, "select sum(n) from t", "10")
-		a.run("commit")
-		fresh(login, "select sum(n) from t", "11")
+	"each statement sees new commits and its own writes": func(_ *testing.T, c clients) {
+		c.a.run("begin", "insert into t values (1)")
+		c.b.run("insert into t values (10)")
+		c.a.want("select sum(n) from t", "11")
+		c.wantInNewSession("select sum(n) from t", "10")
+		c.a.run("commit")
+		c.wantInNewSession("select sum(n) from t", "11")
 	},
-	"a failed statement leaves its transaction open": func(_ *testing.T, a, _ session, _ func() session) {
-		a.run("alter session set transaction_abort_on_error = false", "begin", "insert into t values (1)")
-		a.want("insert into t select 1 / n from t", "error 100051...")
-		a.run("commit")
-		a.want("select count(*) from t", "2")
+	"a failed statement leaves its transaction open": func(_ *testing.T, c clients) {
+		c.a.run("alter session set transaction_abort_on_error = false", "begin", "insert into t values (1)")
+		c.a.want("insert into t select 1 / n from t", "error 100051...")
+		c.a.run("commit")
+		c.a.want("select count(*) from t", "2")
 	},
-	"TRANSACTION_ABORT_ON_ERROR dooms the transaction": func(_ *testing.T, a, _ session, _ func() session) {
-		a.run("alter session set transaction_abort_on_error = true", "begin", "insert into t values (1)")
-		a.want("insert into t select 1 / n from t", "error 100051...")
-		a.want("insert into t values (2)", "error...")
-		a.want("commit", "error...")
-		a.want("select count(*) from t", "1")
+	"TRANSACTION_ABORT_ON_ERROR aborts the whole transaction": func(_ *testing.T, c clients) {
+		c.a.run("alter session set transaction_abort_on_error = true", "begin", "insert into t values (1)")
+		c.a.want("insert into t select 1 / n from t", "error 100051...")
+		c.a.want("insert into t values (2)", "error...")
+		c.a.want("commit", "error...")
+		c.a.want("select count(*) from t", "1")
 	},
-	"a writer waits, and then sees what the holder committed": func(t *testing.T, a, b session, _ func() session) {
-		a.run("begin", "update t set n = 1 where n = 0")
-		b.run("begin")
-		second := b.background(t.Context(), "update t set n = 2 where n = 0")
-		a.await(b, "BLOCKED", 1)
-		a.run("commit")
+	"a writer waits, and then sees what the holder committed": func(t *testing.T, c clients) {
+		c.a.run("begin", "update t set n = 1 where n = 0")
+		c.b.run("begin")
+		second := c.b.background(t.Context(), "update t set n = 2 where n = 0")
+		c.a.await(c.b, "BLOCKED", 1)
+		c.a.run("commit")
 		second("0 | 0")
-		b.run("commit")
-		b.want("select n from t", "1")
+		c.b.run("commit")
+		c.b.want("select n from t", "1")
 	},
-	"a writer waits, and goes on after a rollback": func(t *testing.T, a, b session, _ func() session) {
-		a.run("begin", "delete from t")
-		second := b.background(t.Context(), "merge into t using (select 0 k) on n = k when matched then update set n = 2")
-		a.await(b, "BLOCKED", 1)
-		a.run("rollback")
+	"a writer waits, and goes on after a rollback": func(t *testing.T, c clients) {
+		c.a.run("begin", "delete from t")
+		second := c.b.background(t.Context(), "merge into t using (select 0 k) on n = k when matched then update set n = 2")
+		c.a.await(c.b, "BLOCKED", 1)
+		c.a.run("rollback")
 		second("1")
 	},
-	"one of many wins a compare-and-set": func(t *testing.T, _, _ session, login func() session) {
+	"one of many wins a compare-and-set": func(t *testing.T, c clients) {
 		var racers sync.WaitGroup
 		for range 8 {
-			s := login()
+			s := c.login()
 			racers.Go(func() {
 				defer s.Close()
 				s.want("begin", "...")
@@ -157,108 +164,69 @@ var transactionAssumptions = map[string]assumption{
 			})
 		}
 		racers.Wait()
-		fresh(login, "select sum(n) from t", "101")
+		c.wantInNewSession("select sum(n) from t", "101")
 	},
-	"LOCK_TIMEOUT bounds the wait, and inserts never wait": func(_ *testing.T, a, b session, _ func() session) {
-		a.run("begin", "update t set n = 1")
-		defer a.run("rollback")
-		b.run("alter session set lock_timeout = 0", "insert into t values (5)")
-		b.want("update t set n = 2", "error 000625...")
+	"LOCK_TIMEOUT bounds the wait, and inserts never wait": func(_ *testing.T, c clients) {
+		c.a.run("begin", "update t set n = 1")
+		defer c.a.run("rollback")
+		c.b.run("alter session set lock_timeout = 0", "insert into t values (5)")
+		c.b.want("update t set n = 2", "error 000625...")
 	},
-	"aborting a transaction frees its locks and fences its session": func(_ *testing.T, a, b session, _ func() session) {
-		a.run("begin name victim", "update t set n = 1")
-		id := b.transactionOf(a)
-		b.want("select system$abort_transaction("+id+")", "Aborted transaction id: "+id)
-		b.run("alter session set lock_timeout = 0", "update t set n = 2")
-		a.want("insert into t values (3)", "error 000624...")
-		a.want("commit", "error 000670...")
-		b.want("select n from t", "2")
+	"aborting a transaction frees its locks and stops its writes": func(_ *testing.T, c clients) {
+		c.a.run("begin name victim", "update t set n = 1")
+		id := c.b.transactionOf(c.a)
+		c.b.want("select system$abort_transaction("+id+")", "Aborted transaction id: "+id)
+		c.b.run("alter session set lock_timeout = 0", "update t set n = 2")
+		c.a.want("insert into t values (3)", "error 000624...")
+		c.a.want("commit", "error 000670...")
+		c.b.want("select n from t", "2")
 	},
-	"logging out keeps a transaction's locks": func(_ *testing.T, _, b session, login func() session) {
-		gone := login()
+	"logging out keeps a transaction's locks": func(_ *testing.T, c clients) {
+		gone := c.login()
 		gone.run("begin", "update t set n = 1")
 		gone.Close()
-		b.run("alter session set lock_timeout = 0")
-		b.want("update t set n = 2", "error 000625...")
-		b.run("select system$abort_transaction("+b.transactionOf(gone)+")", "update t set n = 2")
+		c.b.run("alter session set lock_timeout = 0")
+		c.b.want("update t set n = 2", "error 000625...")
+		c.b.run("select system$abort_transaction("+c.b.transactionOf(gone)+")", "update t set n = 2")
 	},
-	"an aborted session cannot commit": func(_ *testing.T, a, b session, _ func() session) {
-		a.run("begin", "update t set n = 1")
-		id := b.transactionOf(a)
-		b.run("select system$abort_session(" + a.ID() + ")")
-		a.want("commit", "error...")
-		b.run("select system$abort_transaction(" + id + ")")
-		b.want("select n from t", "0")
+	"an aborted session cannot commit": func(_ *testing.T, c clients) {
+		c.a.run("begin", "update t set n = 1")
+		id := c.b.transactionOf(c.a)
+		c.b.run("select system$abort_session(" + c.a.ID() + ")")
+		c.a.want("commit", "error...")
+		c.b.run("select system$abort_transaction(" + id + ")")
+		c.b.want("select n from t", "0")
 	},
-	"replacing a table does not wait, and open writes vanish": func(_ *testing.T, a, b session, login func() session) {
-		a.run("begin", "update t set n = 1")
-		b.run("create or replace table t as select 5 n")
-		a.run("commit")
-		fresh(login, "select n from t", "5")
+	"replacing a table does not wait, and open writes vanish": func(_ *testing.T, c clients) {
+		c.a.run("begin", "update t set n = 1")
+		c.b.run("create or replace table t as select 5 n")
+		c.a.run("commit")
+		c.wantInNewSession("select n from t", "5")
 	},
-	"another session can cancel a statement": func(t *testing.T, a, b session, _ func() session) {
-		slow := a.background(t.Context(), "create or replace table t as select system$wait(600) n")
-		b.await(a, "RUNNING", 1)
-		b.run("select system$cancel_all_queries(" + a.ID() + ")")
+	"another session can cancel a statement": func(t *testing.T, c clients) {
+		slow := c.a.background(t.Context(), "create or replace table t as select system$wait(600) n")
+		c.b.await(c.a, "RUNNING", 1)
+		c.b.run("select system$cancel_all_queries(" + c.a.ID() + ")")
 		slow("error 000604...")
-		a.want("select n from t", "0")
+		c.a.want("select n from t", "0")
 	},
-	"cancelling a context stops the statement": func(t *testing.T, a, b session, _ func() session) {
+	"cancelling a context stops the statement": func(t *testing.T, c clients) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		slow := a.background(ctx, "insert into t select 1 from (select system$wait(600))")
-		b.await(a, "RUNNING", 1)
+		slow := c.a.background(ctx, "insert into t select 1 from (select system$wait(600))")
+		c.b.await(c.a, "RUNNING", 1)
 		cancel()
 		slow("error: context canceled")
-		b.await(a, "FAILED_WITH_ERROR", 1)
-		a.want("select count(*) from t", "1")
+		c.b.await(c.a, "FAILED_WITH_ERROR", 1)
+		c.a.want("select count(*) from t", "1")
 	},
-	"describing a query gives narrow types and runs nothing": func(t *testing.T, a, _ session, _ func() session) {
-		result, err := a.Describe(t.Context(), `select 'abc' s, 12.5 "d", 1 / n::number(3) q, n::varchar(7) || 'x', current_date() today from t`)
-		if err != nil {
-			t.Fatal(err)
-		}
-		const want = "[{S VARCHAR(3)} {d NUMBER(3,1)} {Q NUMBER(7,6)} {N::VARCHAR(7) || 'X' VARCHAR(8)} {TODAY DATE}] []"
-		if got := fmt.Sprint(result.Columns, result.Rows); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	},
-	"a column must be widened for larger values": func(_ *testing.T, a, _ session, _ func() session) {
-		a.run("create table narrow as select 'abc' s, 1 n")
-		a.want("insert into narrow values ('abcd', 1)", "error 100078...")
-		a.want("insert into narrow values ('a', 10)", "error 100046...")
-		a.want("alter table narrow alter column n set data type number(5,1)", "error...")
-		a.run("alter table narrow alter column s set data type varchar(4)", "alter table narrow alter column n set data type number(2,0)")
-		a.want("insert into narrow values ('abcd', 10)", "1")
-	},
-	"MERGE counts by name, and refuses only duplicates that match": func(t *testing.T, a, _ session, _ func() session) {
+	"MERGE counts by name, and refuses only duplicates that match": func(t *testing.T, c clients) {
 		const merge = "merge into t using (select column1 n from values %s) s on t.n = s.n " +
 			"when matched then update all by name when not matched then insert all by name"
-		if inserted, updated := a.run(fmt.Sprintf(merge, "(0), (1), (1)")).Changed(); inserted != 2 || updated != 1 {
+		inserted, updated := c.a.run(fmt.Sprintf(merge, "(0), (1), (1)")).Changed()
+		if inserted != 2 || updated != 1 {
 			t.Errorf("inserted %d and updated %d rows, want 2 and 1", inserted, updated)
 		}
-		a.want(fmt.Sprintf(merge, "(0), (0)"), "error 100090...")
-	},
-	"a table and a view do not replace each other": func(_ *testing.T, a, _ session, _ func() session) {
-		a.run("create view v as select * from t")
-		a.want("create or replace view t as select 1 n", "error 001998...")
-		a.want("create or replace table v as select 1 n", "error 001998...")
-	},
-	"what is missing has its own error numbers": func(_ *testing.T, a, _ session, _ func() session) {
-		a.want("describe table absent", "error 002003...")
-		a.want("show objects in schema absent_"+a.ID(), "error 002043...")
-		a.want(`select "n" from t`, "error 000904...")
-	},
-	"LIKE has wildcards and ignores case, unlike STARTS WITH and FROM": func(t *testing.T, a, _ session, _ func() session) {
-		a.run("create view a_b as select 1 n", "create view axb as select 1 n", `create view "a_b" as select 1 n`)
-		for clauses, want := range map[string]string{
-			"like 'a_b' in schema":        "AXB A_B a_b",
-			"in schema starts with 'A_B'": "A_B",
-			"in schema limit 2 from 'AY'": "A_B T",
-		} {
-			if got := a.named("show terse objects " + clauses); got != want {
-				t.Errorf("%s: got %q, want %q", clauses, got, want)
-			}
-		}
+		c.a.want(fmt.Sprintf(merge, "(0), (0)"), "error 100090...")
 	},
 }

@@ -5,14 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/trouve-sql/trouve/internal/config/envfile"
+	"github.com/trouve-sql/trouve/internal/retry"
 	"github.com/trouve-sql/trouve/internal/snowflake"
 	"github.com/trouve-sql/trouve/sandbox"
 )
+
+// timeout bounds each statement and each wait.
+const timeout = 2 * time.Minute
 
 func start(t testing.TB, dir string) *sandbox.Server {
 	t.Helper()
@@ -56,6 +61,8 @@ func open(t testing.TB, login envfile.Login) session {
 // query returns a statement's rows, one to a line with " | " between cells, or
 // its error as "error <number>: <message>" on one line.
 func (s session) query(ctx context.Context, statement string) string {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 	result, err := s.Query(ctx, statement)
 	if e, ok := errors.AsType[*snowflake.Error](err); ok {
 		return fmt.Sprintf("error %06d: %s", e.Number, strings.Join(strings.Fields(e.Message), " "))
@@ -67,7 +74,8 @@ func (s session) query(ctx context.Context, statement string) string {
 	for _, row := range result.Rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = cell.String; !cell.Valid {
+			cells[i] = cell.String
+			if !cell.Valid {
 				cells[i] = "NULL"
 			}
 		}
@@ -79,9 +87,12 @@ func (s session) query(ctx context.Context, statement string) string {
 // run runs statements that must succeed, and returns the last one's result.
 func (s session) run(statements ...string) (result *snowflake.Result) {
 	s.t.Helper()
+	ctx, cancel := context.WithTimeout(s.t.Context(), timeout)
+	defer cancel()
 	for _, statement := range statements {
 		var err error
-		if result, err = s.Query(s.t.Context(), statement); err != nil {
+		result, err = s.Query(ctx, statement)
+		if err != nil {
 			s.t.Fatalf("%s: %v", statement, err)
 		}
 	}
@@ -91,7 +102,7 @@ func (s session) run(statements ...string) (result *snowflake.Result) {
 // matches reports whether got is want or, if that ends in "...", starts like it.
 func matches(got, want string) bool {
 	prefix, partial := strings.CutSuffix(want, "...")
-	return got == want || partial && strings.HasPrefix(got, prefix)
+	return got == want || (partial && strings.HasPrefix(got, prefix))
 }
 
 func (s session) want(statement, want string) {
@@ -101,7 +112,8 @@ func (s session) want(statement, want string) {
 	}
 }
 
-// background starts a statement. Its result waits for it to end, and checks it.
+// background starts a statement. The function that it returns waits for the statement
+// to end, and checks its result.
 func (s session) background(ctx context.Context, statement string) (want func(string)) {
 	done := make(chan string, 1)
 	go func() { done <- s.query(ctx, statement) }()
@@ -117,21 +129,34 @@ func (s session) background(ctx context.Context, statement string) (want func(st
 // status.
 func (s session) await(other session, status string, count int) {
 	s.t.Helper()
-	query := fmt.Sprintf("select count(*) from table(information_schema.query_history()) where session_id = %s and execution_status = '%s'", other.ID(), status)
-	for deadline := time.Now().Add(time.Minute); s.run(query).Rows[0][0].String != fmt.Sprint(count); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.t.Fatalf("session %s never had %d statements %s", other.ID(), count, status)
+	query := fmt.Sprintf(`select count(*) from table(information_schema.query_history())
+		where session_id = %s and execution_status = '%s'`, other.ID(), status)
+	err := retry.Do(s.t.Context(), retry.Policy{FirstPause: 10 * time.Millisecond, Timeout: timeout}, func() error {
+		if got := s.cells(query, "count(*)"); got != strconv.Itoa(count) {
+			return fmt.Errorf("session %s has %s statements %s, want %d", other.ID(), got, status, count)
 		}
+		return nil
+	})
+	if err != nil {
+		s.t.Fatal(err)
 	}
 }
 
-// named returns the name column of a SHOW statement.
-func (s session) named(show string) string {
+// cells returns one column of a statement's result, with commas between the rows.
+func (s session) cells(statement, column string) string {
 	s.t.Helper()
-	result := s.run(show)
-	names := make([]string, len(result.Rows))
-	for i := range names {
-		names[i] = result.Text(i, "name")
+	result := s.run(statement)
+	cells := make([]string, len(result.Rows))
+	for i := range cells {
+		cells[i] = result.Text(i, column)
 	}
-	return strings.Join(names, " ")
+	return strings.Join(cells, ", ")
+}
+
+// wantCells checks the result of [session.cells].
+func (s session) wantCells(statement, column, want string) {
+	s.t.Helper()
+	if got := s.cells(statement, column); got != want {
+		s.t.Errorf("%s of %s\n got: %s\nwant: %s", column, statement, got, want)
+	}
 }

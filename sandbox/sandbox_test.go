@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestFolderSurvivesKill(t *testing.T) {
+	testserver.SkipIfShort(t)
 	t.Parallel()
 	dir := t.TempDir()
 	cmd := exec.Command(os.Args[0])
@@ -41,16 +42,19 @@ func TestFolderSurvivesKill(t *testing.T) {
 		return err
 	})
 	a, b := open(t, loginAt(addr)), open(t, loginAt(addr))
-	a.run("create database e", "create database d", "create table t as select 1 n, 'a' s",
-		"alter table t alter s set data type varchar(2)", "begin", "update t set s = 'bb'", "insert into t values (2, 'c')", "commit",
-		"create view e.public.v as select * from d.public.t", "revoke select on table t from role r", "begin", "delete from t")
+	a.run("create database e", "create database d", "create table t as select 1 n, 'a' collate 'en-ci' s")
+	a.run("alter table t alter s set data type varchar(2) collate 'en-ci'")
+	a.run("begin", "update t set s = 'bb'", "insert into t values (2, 'c')", "commit")
+	a.run("create view e.public.v as select * from d.public.t", "revoke select on table t from role r")
+	a.run("begin", "delete from t")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	go b.query(ctx, "create or replace table d.public.t as select system$wait(600) w")
 	a.await(b, "RUNNING", 1)
 	process.Stop(t, os.Kill)
 
-	if _, err := locate.Address(t.Context(), dir); !errors.Is(err, locate.ErrNotRunning) || !strings.Contains(err.Error(), "trouve sandbox serve") {
+	_, err := locate.Address(t.Context(), dir)
+	if !errors.Is(err, locate.ErrNotRunning) || !strings.Contains(err.Error(), "trouve sandbox serve") {
 		t.Errorf("locating a dead server: %v", err)
 	}
 	for range 2 { // once after the kill, and once after a clean stop
@@ -58,6 +62,7 @@ func TestFolderSurvivesKill(t *testing.T) {
 		s := open(t, loginAt(server.Addr()))
 		s.want("select * from e.public.v order by n", "1 | bb\n2 | c")
 		s.want("insert into t values (3, 'ccc')", "error 100078...")
+		s.wantCells("describe table t", "type", "NUMBER(1,0), VARCHAR(2) COLLATE 'en-ci'")
 		s.run("use role r")
 		s.want("select * from t", "error 003001...")
 		s.Close()
@@ -72,9 +77,12 @@ func TestOpeningAFolder(t *testing.T) {
 	const header = `{"format":1,"put":[{"path":["D","",""],"kind":"DATABASE"}]}` + "\n"
 	for name, test := range map[string]struct{ journal, wantErr string }{
 		"torn last line": {journal: header + `{"drop":[["D"`},
-		"damaged line":   {journal: header + "nonsense\n{}\n", wantErr: "catalog.jsonl:2: the sandbox's catalog is damaged"},
-		"empty":          {wantErr: "catalog.jsonl:1: the sandbox's catalog is damaged"},
-		"newer format":   {journal: `{"format":2}` + "\n", wantErr: "upgrade Trouve"},
+		"damaged line": {
+			journal: header + "nonsense\n{}\n",
+			wantErr: "catalog.jsonl:2: the sandbox's catalog is damaged",
+		},
+		"empty":        {wantErr: "catalog.jsonl:1: the sandbox's catalog is damaged"},
+		"newer format": {journal: `{"format":2}` + "\n", wantErr: "upgrade Trouve"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), "odd ?#%20' name")
@@ -91,7 +99,8 @@ func TestOpeningAFolder(t *testing.T) {
 				}
 				return
 			}
-			if _, err := sandbox.Start(sandbox.Options{Dir: dir}); err == nil || !strings.Contains(err.Error(), test.wantErr) {
+			_, err := sandbox.Start(sandbox.Options{Dir: dir})
+			if err == nil || !strings.Contains(err.Error(), test.wantErr) {
 				t.Errorf("got %v, want an error with %q", err, test.wantErr)
 			}
 			if kept, err := os.ReadFile(path); err != nil || string(kept) != test.journal {
@@ -107,7 +116,8 @@ func TestLosingTheCatalogKeepsTheRows(t *testing.T) {
 	if err := errors.Join(start(t, dir).Close(), os.Remove(filepath.Join(dir, "catalog.jsonl"))); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := sandbox.Start(sandbox.Options{Dir: dir}); err == nil || !strings.Contains(err.Error(), "catalog.jsonl is missing") {
+	_, err := sandbox.Start(sandbox.Options{Dir: dir})
+	if err == nil || !strings.Contains(err.Error(), "catalog.jsonl is missing") {
 		t.Errorf("got %v, want an error that names the catalog", err)
 	}
 }
@@ -149,6 +159,7 @@ func TestHostsShareAFolderAndHandItOver(t *testing.T) {
 }
 
 func TestReadersNeverMissATableThatIsBeingReplaced(t *testing.T) {
+	testserver.SkipIfShort(t)
 	t.Parallel()
 	login := loginAt(start(t, t.TempDir()).Addr())
 	admin := open(t, login)
@@ -177,7 +188,8 @@ func TestShowStopsAtTenThousand(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	var journal strings.Builder
-	journal.WriteString(`{"format":1,"put":[{"path":["D","",""],"kind":"DATABASE"},{"path":["D","PUBLIC",""],"kind":"SCHEMA"}]}` + "\n")
+	journal.WriteString(`{"format":1,"put":[{"path":["D","",""],"kind":"DATABASE"},` +
+		`{"path":["D","PUBLIC",""],"kind":"SCHEMA"}]}` + "\n")
 	for i := range 10001 {
 		fmt.Fprintf(&journal, `{"put":[{"path":["D","PUBLIC","V%05d"],"kind":"VIEW"}]}`+"\n", i)
 	}
@@ -186,12 +198,10 @@ func TestShowStopsAtTenThousand(t *testing.T) {
 	}
 	s := open(t, loginAt(start(t, dir).Addr()))
 	defer s.Close()
-	if names := s.named("show terse objects in schema d.public"); !strings.HasSuffix(names, " V09999") {
+	if names := s.cells("show terse objects in schema d.public", "name"); !strings.HasSuffix(names, " V09999") {
 		t.Errorf("the first page ends in %s", names[len(names)-6:])
 	}
-	if names := s.named("show terse objects in schema d.public limit 10000 from 'V09999'"); names != "V10000" {
-		t.Errorf("the second page is %q", names)
-	}
+	s.wantCells("show terse objects in schema d.public limit 10000 from 'V09999'", "name", "V10000")
 }
 
 func TestStatementTimeout(t *testing.T) {

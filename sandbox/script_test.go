@@ -23,7 +23,11 @@ func TestScripts(t *testing.T) {
 			defer s.Close()
 			for _, step := range readScript(t, file) {
 				got, want := s.query(t.Context(), step.sql), strings.Join(step.want, "\n")
-				if step.want == nil && strings.HasPrefix(got, "error") || step.want != nil && !matches(got, want) {
+				passed := matches(got, want)
+				if step.want == nil {
+					passed = !strings.HasPrefix(got, "error")
+				}
+				if !passed {
 					t.Errorf("%s:%d: %s\n got: %s\nwant: %s", file, step.line, step.sql, got, want)
 				}
 			}

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,9 +25,11 @@ type call struct {
 	descending bool   // of its last key
 }
 
+// arity fails unless c has between least and most arguments.
 func (c call) arity(least, most int) {
 	if len(c.args) < least {
-		fail(sqlerr.ArgumentCount, "not enough arguments for function [%s], expected %d, got %d", c.name, least, len(c.args))
+		fail(sqlerr.ArgumentCount, "not enough arguments for function [%s], expected %d, got %d",
+			c.name, least, len(c.args))
 	}
 	if len(c.args) > most {
 		refuse("%s with %d arguments", c.name, len(c.args))
@@ -53,12 +56,14 @@ func (c call) integer(i, absent int) int {
 	return n
 }
 
-// partArguments says which argument of a function may be a bare date part.
+// partArguments gives the position, from 1, of the argument that may be a bare date
+// part, as in DATEADD(day, ...).
 var partArguments = map[string]int{
 	"DATEADD": 1, "TIMEADD": 1, "TIMESTAMPADD": 1, "DATEDIFF": 1, "TIMEDIFF": 1, "TIMESTAMPDIFF": 1,
 	"DATE_TRUNC": 1, "DATE_PART": 1, "EXTRACT": 1, "LAST_DAY": 2,
 }
 
+// function reads a call of a function.
 func (p *parser) function() expr {
 	c := call{name: p.word()}
 	p.expect("(")
@@ -75,8 +80,11 @@ func (p *parser) function() expr {
 	if p.accept("DISTINCT") {
 		c.distinct = "DISTINCT "
 	}
-	for more := !p.sees(")"); more; more = p.accept(",", "FROM", "IN") {
-		c.args = append(c.args, p.argument(c)...)
+	if !p.sees(")") {
+		c.args = p.argument(c)
+		for p.accept(",", "FROM", "IN") { // The words are for EXTRACT(a FROM b) and POSITION(a IN b).
+			c.args = append(c.args, p.argument(c)...)
+		}
 	}
 	c.nulls = p.oneOf("IGNORE NULLS", "RESPECT NULLS")
 	p.expect(")")
@@ -113,7 +121,7 @@ func (p *parser) argument(c call) []expr {
 	case partArguments[c.name] == position && p.peek(0).Kind == sqllex.Word:
 		return []expr{stringLiteral(p.word())}
 	case c.name == "POSITION" && position == 1:
-		return []expr{p.sum()}
+		return []expr{p.sum()} // A whole expression would take the IN that follows as its own.
 	case c.name == "COUNT" && p.accept("*"):
 		return []expr{numberLiteral("1")}
 	}
@@ -140,14 +148,13 @@ func (p *parser) clauses(c *call) {
 	if p.accept("WITHIN GROUP (") {
 		c.order = p.sortKeys(func() string {
 			e := p.comparedExpr()
-			c.sortedBy, c.descending = append(c.sortedBy, e), p.sees("DESC")
+			c.sortedBy = append(c.sortedBy, e)
+			c.descending = p.sees("DESC")
 			return e.sql
 		})
 		p.expect(")")
 	}
-	if nulls := p.oneOf("IGNORE NULLS", "RESPECT NULLS"); nulls != "" {
-		c.nulls = nulls
-	}
+	c.nulls = cmp.Or(p.oneOf("IGNORE NULLS", "RESPECT NULLS"), c.nulls)
 	if !p.accept("OVER") {
 		return
 	}
@@ -157,18 +164,22 @@ func (p *parser) clauses(c *call) {
 		window = "PARTITION BY " + join(list(p, p.comparedExpr), sqlOf)
 	}
 	window += p.sortKeys(func() string { return stored(p.comparedExpr()) })
-	if unit := p.oneOf("ROWS", "RANGE"); unit != "" {
+	unit := p.oneOf("ROWS", "RANGE")
+	if unit != "" {
 		window += " " + unit + " " + p.frame()
 	} else if strings.HasSuffix(c.name, "_VALUE") {
-		window += " ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING" // Snowflake's default for these
+		// For FIRST_VALUE and its like, Snowflake's default frame is the whole partition.
+		window += " ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 	}
 	p.expect(")")
 	c.over = " OVER (" + window + ")"
 }
 
+// frame reads what follows ROWS or RANGE in a window.
 func (p *parser) frame() string {
 	bound := func() string {
-		if fixed := p.oneOf("CURRENT ROW", "UNBOUNDED PRECEDING", "UNBOUNDED FOLLOWING"); fixed != "" {
+		fixed := p.oneOf("CURRENT ROW", "UNBOUNDED PRECEDING", "UNBOUNDED FOLLOWING")
+		if fixed != "" {
 			return fixed
 		}
 		if p.accept("INTERVAL") {

@@ -8,85 +8,6 @@ import (
 	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
 )
 
-// typeNames maps each spelling of a type to its kind.
-var typeNames = func() map[string]sqltype.Kind {
-	names := map[string]sqltype.Kind{}
-	for kind, spellings := range map[sqltype.Kind]string{
-		sqltype.Fixed:        "NUMBER DECIMAL DEC NUMERIC INT INTEGER BIGINT SMALLINT TINYINT BYTEINT",
-		sqltype.Real:         "FLOAT FLOAT4 FLOAT8 DOUBLE REAL",
-		sqltype.Text:         "VARCHAR STRING TEXT NVARCHAR VARCHAR2 NVARCHAR2 CHAR CHARACTER NCHAR",
-		sqltype.Binary:       "BINARY VARBINARY",
-		sqltype.Boolean:      "BOOLEAN",
-		sqltype.Date:         "DATE",
-		sqltype.Time:         "TIME",
-		sqltype.TimestampNTZ: "TIMESTAMP TIMESTAMP_NTZ TIMESTAMPNTZ DATETIME",
-		sqltype.TimestampLTZ: "TIMESTAMP_LTZ TIMESTAMPLTZ",
-		sqltype.TimestampTZ:  "TIMESTAMP_TZ TIMESTAMPTZ",
-		sqltype.Variant:      "VARIANT",
-		sqltype.Object:       "OBJECT",
-		sqltype.Array:        "ARRAY",
-	} {
-		for name := range strings.FieldsSeq(spellings) {
-			names[name] = kind
-		}
-	}
-	return names
-}()
-
-// columnType reads the type of a column. If it is text or binary with no size, it
-// is shorter than the same type is in a cast.
-func (p *parser) columnType() sqltype.Type {
-	t := p.dataType()
-	if hasSize := p.tokens[p.at-1].Is(")"); hasSize {
-		return t
-	}
-	return t.AsColumn()
-}
-
-func (p *parser) dataType() sqltype.Type {
-	name := p.word()
-	kind, ok := typeNames[name]
-	if !ok {
-		refuse("the data type %s", name)
-	}
-	t := sqltype.Of(kind)
-	if !p.accept("PRECISION", "VARYING") && (name == "CHAR" || name == "CHARACTER" || name == "NCHAR") {
-		t.Length = 1
-	}
-	if p.sees("(") {
-		t = sized(t, group(p, p.integer))
-	}
-	if kind.IsTimestamp() {
-		switch p.oneOf("WITH TIME ZONE", "WITH LOCAL TIME ZONE", "WITHOUT TIME ZONE") {
-		case "WITH TIME ZONE":
-			t.Kind = sqltype.TimestampTZ
-		case "WITH LOCAL TIME ZONE":
-			t.Kind = sqltype.TimestampLTZ
-		}
-	}
-	return t
-}
-
-// sized returns t with the sizes that follow its name.
-func sized(t sqltype.Type, sizes []int) sqltype.Type {
-	size, valid := sizes[0], len(sizes) == 1
-	switch k := t.Kind; {
-	case k == sqltype.Fixed:
-		t.Precision, t.Scale = size, append(sizes, 0)[1]
-		valid = len(sizes) <= 2 && size > 0 && size <= sqltype.MaxPrecision && t.Scale >= 0 && t.Scale <= min(size, sqltype.MaxPrecision-1)
-	case k == sqltype.Text || k == sqltype.Binary:
-		t.Length, valid = size, valid && size > 0 && size <= sqltype.Of(k).Length
-	case k == sqltype.Time || k.IsTimestamp():
-		t.Scale, valid = size, valid && size >= 0 && size <= sqltype.MaxTimeScale
-	default:
-		valid = false
-	}
-	if !valid {
-		fail(sqlerr.Syntax, "Invalid size for data type %s", t)
-	}
-	return t
-}
-
 // widest returns the type that holds every value of t's kind and scale.
 func widest(t sqltype.Type) sqltype.Type {
 	if t.Kind == sqltype.Fixed {
@@ -97,8 +18,8 @@ func widest(t sqltype.Type) sqltype.Type {
 	return wide
 }
 
-// stored returns e in exactly the DuckDB type that stores it. Until then a
-// NUMBER may be any of DuckDB's integers and decimals.
+// stored returns SQL for e in exactly the DuckDB type that stores it. Without this
+// cast, a NUMBER may have any of DuckDB's integer and decimal types.
 func stored(e expr) string { return "CAST(" + e.sql + " AS " + e.typ.Storage() + ")" }
 
 // as returns SQL for e converted to a kind.
@@ -106,6 +27,7 @@ func as(e expr, kind sqltype.Kind) string { return convert(e, sqltype.Of(kind)).
 
 func bigint(e expr) string { return "CAST(" + as(e, sqltype.Fixed) + " AS BIGINT)" }
 
+// common returns the type that a and b have in common, and fails if there is none.
 func common(a, b expr) sqltype.Type {
 	refuseMixedCollations(a.typ.Collation, b.typ.Collation)
 	t, ok := sqltype.Common(a.typ, b.typ)
@@ -141,10 +63,12 @@ func cast(e expr, t sqltype.Type, try bool) expr {
 	sql := conversion(e, t, operator)
 	switch {
 	case t.Holds(e.typ) || e.typ.Kind == sqltype.Null:
+		// Every value fits.
 	case t.Kind == sqltype.Fixed && t.Precision < sqltype.MaxPrecision:
 		sql = fmt.Sprintf("%s(%s AS DECIMAL(%d,%d))", operator, sql, t.Precision, t.Scale)
 	case t.Kind == sqltype.Text && t.Length < sqltype.MaxTextLength:
-		tooLong := raise(sqlerr.TooLong, "'String ''' || left("+sql+", 200) || ''' is too long and would be truncated'")
+		message := "'String ''' || left(" + sql + ", 200) || ''' is too long and would be truncated'"
+		tooLong := raise(sqlerr.TooLong, message)
 		if try {
 			tooLong = "NULL"
 		}
@@ -173,28 +97,23 @@ func conversion(e expr, t sqltype.Type, operator string) string {
 	from, to := e.typ.Kind, t.Kind
 	native := func(sql string) string { return operator + "(" + sql + " AS " + t.Storage() + ")" }
 	switch {
-	case from == to && (to != sqltype.Fixed || e.typ.Scale == t.Scale),
-		from.IsTimestamp() && to.IsTimestamp(), from.IsJSON() && to == sqltype.Variant:
+	case sameStorage(e.typ, t):
 		return e.sql
 	case from == sqltype.Null:
 		return native(stored(e))
 	case to.IsJSON():
 		return toJSON(e, to)
 	case from.IsJSON():
-		text := typed(sqltype.Text, "("+e.sql+" ->> '$')")
-		if to.IsTimestamp() {
-			return fmt.Sprintf("CASE WHEN json_type(%s) LIKE '%%BIGINT' THEN %s ELSE %s END", e.sql,
-				conversion(convert(text, sqltype.Of(sqltype.Fixed)), t, operator), conversion(text, t, operator))
-		}
-		return conversion(text, t, operator)
+		return fromJSON(e, t, operator)
 	case to == sqltype.Text:
 		return toText(e)
 	case from == sqltype.Text && to == sqltype.Binary:
 		return "unhex(" + e.sql + ")"
 	case from == sqltype.Text && to == sqltype.Boolean:
-		return fmt.Sprintf("CASE lower(%s) WHEN 'on' THEN true WHEN 'off' THEN false ELSE %s END", e.sql, native(e.sql))
+		return fmt.Sprintf("CASE lower(%s) WHEN 'on' THEN true WHEN 'off' THEN false ELSE %s END",
+			e.sql, native(e.sql))
 	case from == sqltype.Text && to.IsTimestamp():
-		// DuckDB takes no space before an offset.
+		// DuckDB cannot read an offset that has a space before it.
 		text := "regexp_replace(" + e.sql + `, ' ([-+]\d\d:?\d\d|Z)$', '\1')`
 		if to == sqltype.TimestampNTZ {
 			return native(text)
@@ -202,14 +121,57 @@ func conversion(e expr, t sqltype.Type, operator string) string {
 		return native(operator + "(" + text + " AS TIMESTAMPTZ)")
 	case from.IsNumber() && to.IsTimestamp():
 		return "make_timestamp(CAST(" + stored(e) + " * 1000000 AS BIGINT))"
-	case from == sqltype.Text, from.HasDate() && to.HasDate(), from.IsTimestamp() && to == sqltype.Time,
-		(from.IsNumber() || from == sqltype.Boolean) && (to.IsNumber() || to == sqltype.Boolean):
+	case castsAlike(from, to):
 		return native(e.sql)
 	}
 	fail(sqlerr.ArgumentType, "Can not convert parameter of type [%s] into expected type [%s]", e.typ, t)
 	return ""
 }
 
+// sameStorage reports whether a value of one type is, as it stands, a value of another.
+func sameStorage(from, to sqltype.Type) bool {
+	switch {
+	case from.Kind == sqltype.Fixed && to.Kind == sqltype.Fixed:
+		return from.Scale == to.Scale
+	case from.Kind.IsTimestamp():
+		return to.Kind.IsTimestamp()
+	case from.Kind.IsJSON() && to.Kind == sqltype.Variant:
+		return true
+	default:
+		return from.Kind == to.Kind
+	}
+}
+
+// castsAlike reports whether DuckDB's own cast converts one kind to another as
+// Snowflake does.
+func castsAlike(from, to sqltype.Kind) bool {
+	switch {
+	case from == sqltype.Text:
+		return true
+	case from.IsTimestamp() && to == sqltype.Time:
+		return true
+	case from.HasDate():
+		return to.HasDate()
+	case from.IsNumber() || from == sqltype.Boolean:
+		return to.IsNumber() || to == sqltype.Boolean
+	default:
+		return false
+	}
+}
+
+// fromJSON converts a semi-structured value by way of its text. An integer becomes
+// a timestamp as a count of seconds.
+func fromJSON(e expr, t sqltype.Type, operator string) string {
+	text := typed(sqltype.Text, "("+e.sql+" ->> '$')")
+	fromText := conversion(text, t, operator)
+	if !t.Kind.IsTimestamp() {
+		return fromText
+	}
+	fromSeconds := conversion(convert(text, sqltype.Of(sqltype.Fixed)), t, operator)
+	return fmt.Sprintf("CASE WHEN json_type(%s) LIKE '%%BIGINT' THEN %s ELSE %s END", e.sql, fromSeconds, fromText)
+}
+
+// toText returns SQL for e as text, in Snowflake's default format for its type.
 func toText(e expr) string {
 	switch e.typ.Kind {
 	case sqltype.Fixed:
@@ -229,6 +191,8 @@ func toText(e expr) string {
 	}
 }
 
+// toJSON converts e to a VARIANT, an OBJECT or an ARRAY. What is no array becomes
+// an array of one element. What is no object cannot become one.
 func toJSON(e expr, to sqltype.Kind) string {
 	from, sql := e.typ.Kind, e.sql
 	switch {
@@ -259,9 +223,10 @@ func cell(e expr) string {
 	case k == sqltype.Date:
 		sql = "(" + sql + " - DATE '1970-01-01')"
 	case k == sqltype.Time || k.IsTimestamp():
-		sql = fmt.Sprintf("CAST(CAST(epoch_us(%s) AS DECIMAL(38,0)) * 0.000001 AS DECIMAL(38,%d))", sql, e.typ.Scale)
+		sql = fmt.Sprintf("CAST(CAST(epoch_us(%s) AS DECIMAL(38,0)) * 0.000001 AS DECIMAL(38,%d))",
+			sql, e.typ.Scale)
 		if k == sqltype.TimestampTZ {
-			sql += " || ' 1440'"
+			sql += " || ' 1440'" // The protocol gives the offset in minutes plus 1440, so this is UTC.
 		}
 	}
 	return "CAST(" + sql + " AS VARCHAR)"

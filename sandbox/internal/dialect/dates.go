@@ -11,32 +11,32 @@ import (
 
 // part is a part of a date or time.
 type part struct {
-	spellings string // the first is its name
+	spellings string // with spaces between; the first is its name
 	extract   string // DuckDB SQL that reads it from the timestamp $1
 	step      string // the DuckDB interval of one of it, if it is a unit
 	inDate    bool   // it is a whole number of days
 }
 
 var parts = []part{
-	{"year y yy yyy yyyy yr years yrs", "year($1)", "1 YEAR", true},
-	{"quarter q qtr qtrs quarters", "quarter($1)", "3 MONTH", true},
-	{"month mm mon mons months", "month($1)", "1 MONTH", true},
-	{"week w wk weeks weekofyear woy wy weekiso week_iso", "week($1)", "7 DAY", true},
-	{"day d dd days dayofmonth", "day($1)", "1 DAY", true},
-	{"hour h hh hr hours hrs", "hour($1)", "1 HOUR", false},
-	{"minute m mi min minutes mins", "minute($1)", "1 MINUTE", false},
-	{"second s sec seconds secs", "second($1)", "1 SECOND", false},
-	{"millisecond ms msec milliseconds", "", "1 MILLISECOND", false},
-	{"microsecond us usec microseconds", "", "1 MICROSECOND", false},
-	{"nanosecond ns nsec nanoseconds", "(microsecond($1) % 1000000 * 1000)", "", false},
-	{"dayofweek weekday dow dw", "dayofweek($1)", "", true},
-	{"dayofweekiso dayofweek_iso weekday_iso dow_iso dw_iso", "isodow($1)", "", true},
-	{"dayofyear yearday doy dy", "dayofyear($1)", "", true},
-	{"yearofweek yearofweekiso", "isoyear($1)", "", true},
-	{"epoch_second epoch epoch_seconds", "CAST(floor(epoch($1)) AS BIGINT)", "", false},
-	{"epoch_millisecond epoch_milliseconds", "epoch_ms($1)", "", false},
-	{"epoch_microsecond epoch_microseconds", "epoch_us($1)", "", false},
-	{"epoch_nanosecond epoch_nanoseconds", "epoch_ns($1)", "", false},
+	{spellings: "year y yy yyy yyyy yr years yrs", extract: "year($1)", step: "1 YEAR", inDate: true},
+	{spellings: "quarter q qtr qtrs quarters", extract: "quarter($1)", step: "3 MONTH", inDate: true},
+	{spellings: "month mm mon mons months", extract: "month($1)", step: "1 MONTH", inDate: true},
+	{spellings: "week w wk weeks weekofyear woy wy weekiso week_iso", extract: "week($1)", step: "7 DAY", inDate: true},
+	{spellings: "day d dd days dayofmonth", extract: "day($1)", step: "1 DAY", inDate: true},
+	{spellings: "hour h hh hr hours hrs", extract: "hour($1)", step: "1 HOUR"},
+	{spellings: "minute m mi min minutes mins", extract: "minute($1)", step: "1 MINUTE"},
+	{spellings: "second s sec seconds secs", extract: "second($1)", step: "1 SECOND"},
+	{spellings: "millisecond ms msec milliseconds", step: "1 MILLISECOND"},
+	{spellings: "microsecond us usec microseconds", step: "1 MICROSECOND"},
+	{spellings: "nanosecond ns nsec nanoseconds", extract: "(microsecond($1) % 1000000 * 1000)"},
+	{spellings: "dayofweek weekday dow dw", extract: "dayofweek($1)", inDate: true},
+	{spellings: "dayofweekiso dayofweek_iso weekday_iso dow_iso dw_iso", extract: "isodow($1)", inDate: true},
+	{spellings: "dayofyear yearday doy dy", extract: "dayofyear($1)", inDate: true},
+	{spellings: "yearofweek yearofweekiso", extract: "isoyear($1)", inDate: true},
+	{spellings: "epoch_second epoch epoch_seconds", extract: "CAST(floor(epoch($1)) AS BIGINT)"},
+	{spellings: "epoch_millisecond epoch_milliseconds", extract: "epoch_ms($1)"},
+	{spellings: "epoch_microsecond epoch_microseconds", extract: "epoch_us($1)"},
+	{spellings: "epoch_nanosecond epoch_nanoseconds", extract: "epoch_ns($1)"},
 }
 
 func (p part) name() string {
@@ -105,7 +105,8 @@ func addUnits(e expr, unit part, count string) expr {
 	if unit.name() == "millisecond" || unit.name() == "microsecond" {
 		t.Scale = sqltype.MaxTimeScale // the sum may have more digits than e has
 	}
-	return expr{sql: fmt.Sprintf("CAST(%s + INTERVAL %s * %s AS %s)", instant(e), unit.step, count, t.Storage()), typ: t}
+	sql := fmt.Sprintf("CAST(%s + INTERVAL %s * %s AS %s)", instant(e), unit.step, count, t.Storage())
+	return expr{sql: sql, typ: t}
 }
 
 // addInterval reads INTERVAL '1 day, 2 hours' and applies it to e.
@@ -116,7 +117,7 @@ func (p *parser) addInterval(e expr, sign string) expr {
 		text += " " + p.oneOf("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
 	}
 	for term := range strings.SplitSeq(text, ",") {
-		words := append(strings.Fields(term), "second")
+		words := append(strings.Fields(term), "second") // A term with no unit counts seconds.
 		count, err := strconv.Atoi(words[0])
 		if err != nil || len(words) > 3 {
 			fail(sqlerr.Syntax, "Invalid interval '%s'", text)
@@ -132,7 +133,8 @@ func dateAdd(c call) expr {
 	return addUnits(c.args[2], findUnit(c.constant(0)), bigint(c.args[1]))
 }
 
-// dateDiff counts the boundaries between two moments, as Snowflake does.
+// dateDiff counts how often the unit changes between two moments, as Snowflake does.
+// So it is one year from December 31 to January 1.
 func dateDiff(c call) expr {
 	c.arity(3, 3)
 	sql := fmt.Sprintf("date_diff('%s', date_trunc('%[1]s', %s), date_trunc('%[1]s', %[3]s))",
@@ -143,7 +145,8 @@ func dateDiff(c call) expr {
 func dateTrunc(c call) expr {
 	c.arity(2, 2)
 	t := temporal(c.args[1]).typ
-	sql := fmt.Sprintf("CAST(date_trunc('%s', %s) AS %s)", findUnit(c.constant(0)).name(), instant(c.args[1]), t.Storage())
+	unit := findUnit(c.constant(0))
+	sql := fmt.Sprintf("CAST(date_trunc('%s', %s) AS %s)", unit.name(), instant(c.args[1]), t.Storage())
 	return expr{sql: sql, typ: t}
 }
 
@@ -154,7 +157,7 @@ func datePart(c call) expr {
 		fail(sqlerr.ArgumentType, "invalid value [%s] for parameter 'DATE_PART date/time part'", p.name())
 	}
 	t := sqltype.Number(4, 0)
-	if !p.inDate && p.step == "" {
+	if !p.inDate && p.step == "" { // The part is nanosecond or an epoch, which have many digits.
 		t = sqltype.Of(sqltype.Fixed)
 	}
 	return expr{sql: strings.ReplaceAll(p.extract, "$1", instant(c.args[1])), typ: t}
@@ -172,7 +175,8 @@ func lastDay(c call) expr {
 	if len(c.args) == 2 {
 		unit = findUnit(c.constant(1))
 	}
-	return typed(sqltype.Date, fmt.Sprintf("(CAST(date_trunc('%s', %s) + INTERVAL %s AS DATE) - 1)", unit.name(), instant(c.args[0]), unit.step))
+	nextStart := fmt.Sprintf("date_trunc('%s', %s) + INTERVAL %s", unit.name(), instant(c.args[0]), unit.step)
+	return typed(sqltype.Date, "(CAST("+nextStart+" AS DATE) - 1)")
 }
 
 // toTemporal is TO_DATE, TO_TIME and the TO_TIMESTAMP family.
@@ -182,14 +186,18 @@ func toTemporal(kind sqltype.Kind) func(call) expr {
 		e := c.args[0]
 		switch {
 		case len(c.args) == 1:
+			// The cast below does all the work.
 		case e.typ.Kind.IsNumber():
-			e = arithmetic(e, "*", numberLiteral(fmt.Sprintf("1e-%d", min(max(c.integer(1, 0), 0), 9))))
+			// The second argument is a scale: 3 means that e counts milliseconds.
+			scale := min(max(c.integer(1, 0), 0), sqltype.MaxTimeScale)
+			e = arithmetic(e, "*", numberLiteral(fmt.Sprintf("1e-%d", scale)))
 		case !strings.EqualFold(c.constant(1), "auto"):
 			function := "strptime("
 			if c.try {
 				function = "try_strptime("
 			}
-			e = typed(sqltype.TimestampNTZ, "CAST("+function+as(e, sqltype.Text)+", "+timeFormat(c.constant(1))+") AS TIMESTAMP)")
+			parsed := function + as(e, sqltype.Text) + ", " + timeFormat(c.constant(1)) + ")"
+			e = typed(sqltype.TimestampNTZ, "CAST("+parsed+" AS TIMESTAMP)")
 		}
 		return cast(e, sqltype.Of(kind), c.try)
 	}
@@ -218,7 +226,7 @@ var formatElements = [][2]string{
 func timeFormat(format string) string {
 	var out strings.Builder
 	for i, piece := range strings.Split(format, `"`) {
-		if i%2 == 1 {
+		if i%2 == 1 { // Text between double quotes stands for itself.
 			out.WriteString(strings.ReplaceAll(piece, "%", "%%"))
 			continue
 		}
@@ -231,14 +239,20 @@ func timeFormat(format string) string {
 	return quote(out.String())
 }
 
+// formatElement translates the element or the one byte at the start of rest. It also
+// returns the number of bytes that it read.
 func formatElement(rest string) (string, int) {
-	for _, e := range formatElements {
-		if n := len(e[0]); len(rest) >= n && strings.EqualFold(rest[:n], e[0]) {
-			if e[0] == "FF" && len(rest) > n && '0' <= rest[n] && rest[n] <= '9' {
-				refuse("the format element %s", rest[:n+1])
-			}
-			return e[1], n
+	for _, pair := range formatElements {
+		element, translated := pair[0], pair[1]
+		n := len(element)
+		if len(rest) < n || !strings.EqualFold(rest[:n], element) {
+			continue
 		}
+		digitFollows := len(rest) > n && '0' <= rest[n] && rest[n] <= '9'
+		if element == "FF" && digitFollows {
+			refuse("the format element %s", rest[:n+1])
+		}
+		return translated, n
 	}
 	return rest[:1], 1
 }

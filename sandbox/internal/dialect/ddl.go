@@ -3,6 +3,7 @@ package dialect
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
@@ -45,7 +46,8 @@ func (p *parser) create() Create {
 	c := Create{Replace: p.accept("OR REPLACE")}
 	p.accept("TRANSIENT", "SECURE")
 	kind := p.kind("CREATE", objectKinds...)
-	if c.IfNotExists = p.accept("IF NOT EXISTS"); c.IfNotExists && c.Replace {
+	c.IfNotExists = p.accept("IF NOT EXISTS")
+	if c.IfNotExists && c.Replace {
 		fail(sqlerr.Syntax, "options IF NOT EXISTS and OR REPLACE are incompatible.")
 	}
 	c.Object = catalog.Object{Kind: kind, Path: p.path(kind)}
@@ -87,14 +89,16 @@ func (p *parser) options() {
 }
 
 func (p *parser) createTable(c *Create) {
-	if how := p.oneOf("CLONE", "LIKE"); how != "" {
+	how := p.oneOf("CLONE", "LIKE")
+	if how != "" {
 		original := p.lookup(p.path(catalog.Table), "SELECT")
 		check(original.CheckKind(catalog.Table))
 		from := " FROM " + p.bind(p.object(original))
 		if how == "LIKE" {
 			from += " LIMIT 0"
 		}
-		c.Object.Columns, c.Rows = original.Columns, "SELECT "+fields(original.Columns, p.scope.star(nil))+from
+		c.Object.Columns = original.Columns
+		c.Rows = "SELECT " + fields(original.Columns, p.scope.star(nil)) + from
 		p.options()
 		return
 	}
@@ -111,7 +115,8 @@ func (p *parser) createTable(c *Create) {
 		p.unexpected()
 	}
 	nulls := slices.Repeat([]expr{{sql: "NULL"}}, len(listed))
-	c.Object.Columns, c.Rows = listed, "SELECT "+fields(listed, nulls)+" LIMIT 0"
+	c.Object.Columns = listed
+	c.Rows = "SELECT " + fields(listed, nulls) + " LIMIT 0"
 }
 
 func (p *parser) createView(c *Create) {
@@ -122,10 +127,12 @@ func (p *parser) createView(c *Create) {
 		p.refreshOptions()
 	}
 	p.expect("AS")
-	p.home = c.Object.Path.Parent()
+	p.home = c.Object.Path.Parent() // A view resolves short names in its own schema.
 	start := p.at
 	r := p.query()
-	c.Object.Query, c.Object.Columns, c.Rows = p.since(start), completed(listed, r), r.sql
+	c.Object.Query = p.since(start)
+	c.Object.Columns = completed(listed, r)
+	c.Rows = r.sql
 }
 
 // refreshOptions reads how a dynamic table is refreshed. The sandbox never
@@ -156,7 +163,8 @@ func completed(listed []catalog.Column, r relation) []catalog.Column {
 		columns[i].Type = c.Type.AsColumn()
 	}
 	if listed != nil && len(listed) != len(columns) {
-		fail(sqlerr.ColumnCount, "Invalid column definition list: it has %d column(s) and the query has %d", len(listed), len(columns))
+		fail(sqlerr.ColumnCount, "Invalid column definition list: it has %d column(s) and the query has %d",
+			len(listed), len(columns))
 	}
 	for i, c := range listed {
 		if untyped(c) {
@@ -194,20 +202,23 @@ func (p *parser) columnDefinition() catalog.Column {
 	}
 	for {
 		p.refuseAny("AUTOINCREMENT", "IDENTITY", "CHECK")
-		switch p.oneOf("NOT NULL", "PRIMARY KEY", "NULL", "UNIQUE", "COLLATE", "DEFAULT", "COMMENT", "REFERENCES") {
+		clause := p.oneOf("NOT NULL", "PRIMARY KEY", "NULL", "UNIQUE", "COLLATE", "DEFAULT", "COMMENT", "REFERENCES")
+		switch clause {
 		case "COLLATE":
 			c.Type = withCollation(c.Type, p.text())
 		case "NOT NULL", "PRIMARY KEY":
 			c.NotNull = true
 		case "DEFAULT":
-			start, leave := p.at, p.enter(&scope{})
-			p.sum()
+			start := p.at
+			leave := p.enter(&scope{})
+			p.sum() // This only checks it. Its text is translated again at each use.
 			leave()
 			c.Default = p.since(start)
 		case "COMMENT":
 			p.text()
 		case "REFERENCES":
-			if p.dotted(); p.sees("(") {
+			p.dotted()
+			if p.sees("(") {
 				p.skip()
 			}
 		case "":
@@ -216,26 +227,38 @@ func (p *parser) columnDefinition() catalog.Column {
 	}
 }
 
-// fields returns a select list that stores values in columns.
+// fields returns a select list that stores values in columns, as f1, f2 and so on.
 func fields(columns []catalog.Column, values []expr) string {
-	i := 0
-	return join(columns, func(c catalog.Column) string {
-		i++
-		return fmt.Sprintf("%s AS f%d", assign(c, values[i-1]), i)
-	})
+	items := make([]string, len(columns))
+	for i, c := range columns {
+		items[i] = fmt.Sprintf("%s AS f%d", assign(c, values[i]), i+1)
+	}
+	return strings.Join(items, ", ")
 }
 
-// assign returns SQL for e as column c stores it, which fails if e does not fit.
+// assign returns SQL for e as column c stores it. That SQL fails if a value does
+// not fit.
 func assign(c catalog.Column, e expr) string {
-	if from := e.typ.Kind; c.Type.Kind.IsJSON() && from != sqltype.Null && !from.IsJSON() && from != sqltype.Boolean && !from.IsNumber() ||
-		c.Type.Kind.HasDate() && from.IsNumber() {
-		fail(sqlerr.ColumnType, "Expression type does not match column data type, expecting %s but got %s for column %s", c.Type, e.typ, c.Name)
+	if needsCast(e.typ.Kind, c.Type.Kind) {
+		fail(sqlerr.ColumnType,
+			"Expression type does not match column data type, expecting %s but got %s for column %s",
+			c.Type, e.typ, c.Name)
 	}
 	sql := stored(cast(e, c.Type, false))
 	if c.NotNull {
 		return "coalesce(" + sql + ", " + raise(sqlerr.NullValue, "'NULL result in a non-nullable column'") + ")"
 	}
 	return sql
+}
+
+// needsCast reports whether Snowflake refuses to store one kind in a column of
+// another, although a cast could convert it.
+func needsCast(from, to sqltype.Kind) bool {
+	if to.IsJSON() {
+		fits := from == sqltype.Null || from == sqltype.Boolean || from.IsNumber() || from.IsJSON()
+		return !fits
+	}
+	return to.HasDate() && from.IsNumber()
 }
 
 // defaultOf returns the value that a column has when it is given none.
@@ -247,7 +270,8 @@ func (p *parser) defaultOf(c catalog.Column) expr {
 }
 
 func (p *parser) drop() Drop {
-	d := Drop{Kind: p.kind("DROP", objectKinds...), IfExists: p.accept("IF EXISTS")}
+	d := Drop{Kind: p.kind("DROP", objectKinds...)}
+	d.IfExists = p.accept("IF EXISTS")
 	d.Path = p.path(d.Kind)
 	p.accept("CASCADE", "RESTRICT")
 	return d
@@ -280,15 +304,17 @@ func (p *parser) alter() Statement {
 func (p *parser) alterColumns(table *catalog.Object) Alter {
 	a := Alter{Table: table, Columns: slices.Clone(table.Columns)}
 	from := p.bind(p.object(table))
-	values := p.scope.star(nil)
-	switch verb := p.word(); verb {
+	values := p.scope.star(nil) // of each column, in the table as it will be
+	verb := p.word()
+	switch verb {
 	case "ALTER", "MODIFY":
 		enclosed := p.accept("(")
-		for more := true; more; more = p.accept(",") {
+		p.each(func() {
 			p.accept("ALTER", "MODIFY")
 			p.accept("COLUMN")
-			p.alterColumn(&a.Columns[p.pick(values)])
-		}
+			i := p.pick(values)
+			p.alterColumn(&a.Columns[i])
+		})
 		if enclosed {
 			p.expect(")")
 		}
@@ -300,22 +326,25 @@ func (p *parser) alterColumns(table *catalog.Object) Alter {
 		a.Columns[i].Name = p.name()
 		return a
 	case "ADD":
-		for more := true; more; more = p.accept(",") {
+		p.each(func() {
 			p.accept("COLUMN")
 			c := p.columnDefinition()
 			if untyped(c) {
 				p.unexpected()
 			}
-			a.Columns, values = append(a.Columns, c), append(values, p.defaultOf(c))
-		}
+			a.Columns = append(a.Columns, c)
+			values = append(values, p.defaultOf(c))
+		})
 	case "DROP":
-		for more := true; more; more = p.accept(",") {
+		p.each(func() {
 			p.accept("COLUMN")
 			i := p.pick(values)
-			if a.Columns, values = slices.Delete(a.Columns, i, i+1), slices.Delete(values, i, i+1); len(values) == 0 {
+			a.Columns = slices.Delete(a.Columns, i, i+1)
+			values = slices.Delete(values, i, i+1)
+			if len(values) == 0 {
 				fail(sqlerr.Syntax, "cannot drop the only column of a table")
 			}
-		}
+		})
 	default:
 		refuse("ALTER TABLE ... %s", verb)
 	}
@@ -340,7 +369,8 @@ func (p *parser) alterColumn(c *catalog.Column) {
 	}
 	if t.Collation != c.Type.Collation {
 		fail(sqlerr.CollationChange,
-			`cannot change column %s from type "%s" to "%s" because they have incompatible collations.`, c.Name, c.Type, t)
+			`cannot change column %s from type "%s" to "%s" because they have incompatible collations.`,
+			c.Name, c.Type, t)
 	}
 	c.Type = t
 }

@@ -1,9 +1,12 @@
 // Package dialect translates Snowflake SQL into what the sandbox can run.
 //
-// It reads a statement in one pass, and as it goes it resolves every name and
-// works out the Snowflake type of every expression. The DuckDB SQL that it writes
-// holds none of the user's names, and only constructs that it knows: whatever
-// else a statement asks for is refused, never passed on to be read differently.
+// It builds no syntax tree. Each method of the parser reads one construct, resolves
+// its names, works out its Snowflake type and returns DuckDB SQL for it. On an
+// error the parser panics, and [Translate] turns the panic into an error.
+//
+// The DuckDB SQL holds none of the user's names: columns are called c0, c1 and so
+// on. A construct that the parser does not know is refused. It is never passed on,
+// because DuckDB might give it another meaning than Snowflake does.
 package dialect
 
 import (
@@ -38,10 +41,10 @@ type Translation struct {
 	Statement Statement
 
 	session Session
-	now     time.Time
-	names   []string // what the user calls the column cN
-	depth   int      // of the parser's recursion
-	written int      // bytes in all expressions so far
+	now     time.Time // the value of CURRENT_TIMESTAMP
+	names   []string  // names[N] is the user's name for the column cN
+	depth   int       // of the parser's recursion
+	written int       // bytes in all expressions so far
 }
 
 // Translate reads one statement. Its errors are the session's, or
@@ -72,11 +75,12 @@ func (t *Translation) newColumn(userName string) string {
 
 var columnName = regexp.MustCompile(`\bc\d+\b`)
 
-// Explain puts the user's names back into an error from compiling the
-// translation.
+// Explain puts the user's names back into an error that DuckDB gave when it
+// compiled the translation.
 func (t *Translation) Explain(err error) error {
 	e, ok := errors.AsType[*sqlerr.Error](err)
-	if !ok || e.Code != sqlerr.NotGrouped && e.Code != sqlerr.Syntax {
+	mayNameColumns := ok && (e.Code == sqlerr.NotGrouped || e.Code == sqlerr.Syntax)
+	if !mayNameColumns {
 		return err
 	}
 	return e.Code.Errorf("%s", columnName.ReplaceAllStringFunc(e.Message, func(name string) string {
@@ -96,8 +100,8 @@ func quote(text string) string {
 	return literal
 }
 
-// raise returns a DuckDB expression that fails with a message, itself an
-// expression.
+// raise returns a DuckDB expression that fails with an error. The message is a
+// DuckDB expression too. Package storage reads the code back from the error.
 func raise(code sqlerr.Code, message string) string {
 	return fmt.Sprintf("error('%d:' || %s)", code, message)
 }

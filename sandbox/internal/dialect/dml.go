@@ -3,7 +3,6 @@ package dialect
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
 	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
@@ -29,8 +28,8 @@ const (
 type target struct {
 	*catalog.Object
 	sql    string // to follow FROM
-	rowID  string
-	values []expr
+	rowID  string // the column that holds the id of each row
+	values []expr // of its columns, before the change
 }
 
 // writable reads the name of the table that a statement writes, on which the role
@@ -43,13 +42,16 @@ func (p *parser) writable(verb, action string) *catalog.Object {
 	return table
 }
 
-// target brings a table into scope, with bind or alias.
+// target brings a table into scope. The function bind is p.alias if the statement
+// can give the table an alias, and otherwise p.bind.
 func (p *parser) target(table *catalog.Object, bind func(source) string) target {
 	s := p.object(table)
-	return target{Object: table, rowID: s.rowID, sql: bind(s), values: p.scope.star(nil)}
+	sql := bind(s)
+	return target{Object: table, rowID: s.rowID, sql: sql, values: p.scope.star(nil)}
 }
 
-// change returns a query in which each row of from does one action.
+// change returns a query for a delta. It has one change, with the given action and
+// new values, for each row of from.
 func (t target) change(action string, values []expr, from string) string {
 	old := t.rowID
 	if action == inserted {
@@ -75,10 +77,12 @@ func (p *parser) insert() Write {
 	} else {
 		r = p.query()
 	}
-	w := t.write("INSERT", inserted, t.change(inserted, p.newRow(t, positions, r.columns), "("+r.sql+")"))
+	row := p.newRow(t, positions, r.columns)
+	w := t.write("INSERT", inserted, t.change(inserted, row, "("+r.sql+")"))
 	if overwrite {
-		p.lookup(t.Path, "DELETE")
-		w.Changes, w.Only = w.Changes+" UNION ALL "+t.change(deleted, t.values, t.sql), ""
+		p.lookup(t.Path, "DELETE") // This checks the privilege.
+		w.Changes += " UNION ALL " + t.change(deleted, t.values, t.sql)
+		w.Only = ""
 	}
 	return w
 }
@@ -92,9 +96,8 @@ func (p *parser) insertColumns(t target) []int {
 		}
 		return positions
 	}
-	group(p, func() bool {
+	p.eachInGroup(func() {
 		positions = append(positions, p.pickOnce(t, positions))
-		return true
 	})
 	return positions
 }
@@ -111,7 +114,8 @@ func (p *parser) pickOnce(t target, taken []int) int {
 // newRow returns a row of t with values at positions, and defaults elsewhere.
 func (p *parser) newRow(t target, positions []int, values []expr) []expr {
 	if len(values) != len(positions) {
-		fail(sqlerr.ColumnCount, "Insert value list does not match column list expecting %d but got %d", len(positions), len(values))
+		fail(sqlerr.ColumnCount, "Insert value list does not match column list expecting %d but got %d",
+			len(positions), len(values))
 	}
 	row := make([]expr, len(t.Columns))
 	for i, c := range t.Columns {
@@ -148,19 +152,22 @@ func (p *parser) matching(t target, keyword string) string {
 	if !p.accept(keyword) {
 		return t.sql + p.condition("WHERE")
 	}
+	others := p.from()
+	where := p.condition("WHERE")
 	return fmt.Sprintf("(SELECT * FROM %s, %s%s QUALIFY row_number() OVER (PARTITION BY %s) = 1)",
-		t.sql, p.from(), p.condition("WHERE"), t.rowID)
+		t.sql, others, where, t.rowID)
 }
 
 // assignments reads what follows SET, and returns the updated row.
 func (p *parser) assignments(t target) []expr {
 	row := slices.Clone(t.values)
 	var taken []int
-	for more := true; more; more = p.accept(",") {
+	p.each(func() {
 		i := p.pickOnce(t, taken)
+		taken = append(taken, i)
 		p.expect("=")
-		row[i], taken = p.expr(), append(taken, i)
-	}
+		row[i] = p.expr()
+	})
 	return row
 }
 
@@ -181,94 +188,4 @@ func (p *parser) truncate() Statement {
 	check(table.CheckKind(catalog.Table))
 	t := p.target(table, p.bind)
 	return t.write("DELETE", deleted, t.change(deleted, t.values, t.sql))
-}
-
-// mergeClause is one WHEN of a MERGE.
-type mergeClause struct {
-	condition, action string
-	row               []expr
-}
-
-// merge joins the source to the target, marks each row with the first clause
-// that applies to it, and computes its new values by that clause.
-func (p *parser) merge() Write {
-	p.expect("INTO")
-	t := p.target(p.writable("MERGE", "DESCRIBE"), p.alias)
-	p.expect("USING")
-	from := p.table() + " LEFT JOIN " + t.sql
-	sourceOnly := &scope{columns: p.scope.columns[len(t.values):]}
-	p.expect("ON")
-	from += " ON " + p.predicate()
-
-	var clauses []mergeClause
-	for more := true; more; more = p.sees("WHEN") {
-		clauses = append(clauses, p.mergeClause(t, sourceOnly))
-	}
-	byClause := func(f func(mergeClause) string) string {
-		var sql strings.Builder
-		for i, c := range clauses {
-			fmt.Fprintf(&sql, " WHEN %d THEN %s", i, f(c))
-		}
-		return "CASE clause" + sql.String() + " END"
-	}
-	items := []string{t.rowID + " AS old", byClause(func(c mergeClause) string { return quote(c.action) }) + " AS action"}
-	for i, column := range t.Columns {
-		items = append(items, fmt.Sprintf("%s AS f%d", byClause(func(c mergeClause) string { return assign(column, c.row[i]) }), i+1))
-	}
-	var first strings.Builder
-	for i, c := range clauses {
-		fmt.Fprintf(&first, " WHEN %s THEN %d", c.condition, i)
-	}
-	w := Write{Verb: "MERGE", Table: t.Object, Changes: fmt.Sprintf(
-		"SELECT %s FROM (SELECT *, CASE%s END AS clause FROM %s) WHERE clause IS NOT NULL", strings.Join(items, ", "), first.String(), from)}
-	for _, action := range []string{inserted, updated, deleted} {
-		if slices.ContainsFunc(clauses, func(c mergeClause) bool { return c.action == action }) {
-			w.Reports = append(w.Reports, action)
-		}
-	}
-	return w
-}
-
-func (p *parser) mergeClause(t target, sourceOnly *scope) mergeClause {
-	verbs, condition := []string{"UPDATE", "DELETE"}, t.rowID+" IS NOT NULL"
-	if p.expect("WHEN MATCHED", "WHEN NOT MATCHED") == "WHEN NOT MATCHED" {
-		defer p.enter(sourceOnly)()
-		verbs, condition = []string{"INSERT"}, t.rowID+" IS NULL"
-	}
-	condition += p.condition("AND")
-	p.expect("THEN")
-	verb := p.expect(verbs...)
-	p.lookup(t.Path, verb)
-
-	c := mergeClause{condition: condition, action: map[string]string{"INSERT": inserted, "UPDATE": updated, "DELETE": deleted}[verb]}
-	switch {
-	case verb == "DELETE":
-		c.row = t.values
-	case p.accept("ALL BY NAME"):
-		c.row = p.byName(t, sourceOnly.star(nil))
-	case verb == "UPDATE":
-		p.expect("SET")
-		c.row = p.assignments(t)
-	default:
-		positions := p.insertColumns(t)
-		p.expect("VALUES")
-		c.row = p.newRow(t, positions, group(p, p.expr))
-	}
-	return c
-}
-
-// byName returns a row of t made from the columns that have the same names.
-func (p *parser) byName(t target, columns []expr) []expr {
-	if len(columns) != len(t.values) {
-		fail(sqlerr.ColumnCount, "ALL BY NAME needs the same columns on both sides: the target has %d and the source has %d", len(t.values), len(columns))
-	}
-	row := make([]expr, len(columns))
-	for i, c := range t.values {
-		j := index(columns, c.name)
-		if j < 0 {
-			p.invalidIdentifier(p.tokens[p.at-1].Offset, c.name)
-		}
-		row[i] = columns[j]
-	}
-	return row
 }

@@ -2,10 +2,8 @@ package dialect
 
 import (
 	"fmt"
-	"math/big"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
@@ -44,24 +42,44 @@ func (p *parser) negation() expr {
 
 func not(e expr) expr { return typed(sqltype.Boolean, "(NOT "+as(e, sqltype.Boolean)+")") }
 
+// comparison reads a value and any number of tests of it, as in a = b IS NULL.
 func (p *parser) comparison() expr {
-	for e := p.sum(); ; p.bounded(e.sql) {
-		if operator := p.oneOf("=", "<>", "!=", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"); operator != "" {
-			if quantifier := p.oneOf("ANY", "ALL", "SOME"); quantifier != "" {
-				e = p.quantified([]expr{e}, operator+" "+quantifier)
-			} else {
-				e = compare(e, operator, p.sum())
-			}
-		} else if test := p.oneOf("IS NULL", "IS NOT NULL"); test != "" {
-			e = typed(sqltype.Boolean, "("+e.sql+" "+test+")")
-		} else if p.accept("NOT") {
-			e = not(p.match(e, p.expect(matchOperators...)))
-		} else if operator := p.oneOf(matchOperators...); operator != "" {
-			e = p.match(e, operator)
-		} else {
+	e := p.sum()
+	for {
+		tested, ok := p.test(e)
+		if !ok {
 			return e
 		}
+		e = tested
+		p.bounded(e.sql)
 	}
+}
+
+var comparisonOperators = []string{"=", "<>", "!=", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"}
+
+// test reads a comparison of e with something, if one comes next.
+func (p *parser) test(e expr) (expr, bool) {
+	operator := p.oneOf(comparisonOperators...)
+	if operator != "" {
+		quantifier := p.oneOf("ANY", "ALL", "SOME")
+		if quantifier != "" {
+			return p.quantified([]expr{e}, operator+" "+quantifier), true
+		}
+		return compare(e, operator, p.sum()), true
+	}
+	operator = p.oneOf("IS NULL", "IS NOT NULL")
+	if operator != "" {
+		return typed(sqltype.Boolean, "("+e.sql+" "+operator+")"), true
+	}
+	if p.accept("NOT") {
+		operator = p.expect(matchOperators...)
+		return not(p.match(e, operator)), true
+	}
+	operator = p.oneOf(matchOperators...)
+	if operator != "" {
+		return p.match(e, operator), true
+	}
+	return expr{}, false
 }
 
 var matchOperators = []string{"BETWEEN", "IN", "LIKE", "ILIKE", "RLIKE", "REGEXP"}
@@ -72,6 +90,7 @@ func compare(a expr, operator string, b expr) expr {
 	return typed(sqltype.Boolean, "("+both[0].sql+" "+operator+" "+both[1].sql+")")
 }
 
+// match reads the right side of one of the matchOperators.
 func (p *parser) match(e expr, operator string) expr {
 	switch operator {
 	case "BETWEEN":
@@ -84,7 +103,8 @@ func (p *parser) match(e expr, operator string) expr {
 		if p.seesSubquery() {
 			return p.quantified([]expr{e}, "IN")
 		}
-		all := unify(append([]expr{e}, group(p, p.expr)...)...)
+		candidates := group(p, p.expr)
+		all := unify(append([]expr{e}, candidates...)...)
 		refuseCollated(all...)
 		return typed(sqltype.Boolean, "("+all[0].sql+" IN ("+join(all[1:], sqlOf)+"))")
 	case "RLIKE", "REGEXP":
@@ -113,7 +133,8 @@ func (p *parser) like(e expr, operator string) expr {
 	}
 	sql := ""
 	for _, pattern := range patterns {
-		sql = p.bounded(sql + between + as(e, sqltype.Text) + " " + operator + " " + as(pattern, sqltype.Text) + escape)
+		test := as(e, sqltype.Text) + " " + operator + " " + as(pattern, sqltype.Text) + escape
+		sql = p.bounded(sql + between + test)
 	}
 	return typed(sqltype.Boolean, "("+strings.TrimPrefix(sql, between)+")")
 }
@@ -123,25 +144,31 @@ func (p *parser) quantified(row []expr, operator string) expr {
 	r := p.subquery()
 	columns := p.align([][]expr{row, r.columns})
 	refuseCollated(columns...)
-	return typed(sqltype.Boolean, fmt.Sprintf("((%s) %s (SELECT %s FROM (%s)))", join(row, sqlOf), operator, join(r.columns, sqlOf), r.sql))
+	sql := fmt.Sprintf("((%s) %s (SELECT %s FROM (%s)))", join(row, sqlOf), operator, join(r.columns, sqlOf), r.sql)
+	return typed(sqltype.Boolean, sql)
 }
 
 func (p *parser) sum() expr { return p.binary(p.product, "+", "-", "||") }
 
 func (p *parser) product() expr { return p.binary(p.signed, "*", "/", "%") }
 
+// binary reads operands with any of the operators between them, from left to right.
 func (p *parser) binary(operand func() expr, operators ...string) expr {
-	for e := operand(); ; p.bounded(e.sql) {
-		switch operator := p.oneOf(operators...); {
+	e := operand()
+	for {
+		operator := p.oneOf(operators...)
+		seesInterval := p.sees("INTERVAL") && p.peek(1).Kind == sqllex.String
+		switch {
 		case operator == "":
 			return e
 		case operator == "||":
 			e = concat([]expr{e, operand()})
-		case (operator == "+" || operator == "-") && p.sees("INTERVAL") && p.peek(1).Kind == sqllex.String:
+		case (operator == "+" || operator == "-") && seesInterval:
 			e = p.addInterval(e, operator)
 		default:
 			e = arithmetic(e, operator, operand())
 		}
+		p.bounded(e.sql)
 	}
 }
 
@@ -158,28 +185,36 @@ func (p *parser) signed() expr {
 	return expr{sql: "(" + sign + " " + e.sql + ")", typ: e.typ}
 }
 
+// postfix reads a value and the casts, collations and JSON paths that follow it.
 func (p *parser) postfix() expr {
-	inPath := false
-	for e := p.primary(); ; p.bounded(e.sql) {
+	e := p.primary()
+	inPath := false // A dot continues a path, as in v:a.b, but cannot start one.
+	for {
 		switch {
 		case p.accept("::"):
-			e, inPath = cast(e, p.dataType(), false), false
+			e = cast(e, p.dataType(), false)
+			inPath = false
+		case p.accept("COLLATE"):
+			e = collate(e, p.text())
+			inPath = false
 		case p.accept("["):
-			e, inPath = element(e, p.expr()), true
+			e = element(e, p.expr())
 			p.expect("]")
+			inPath = true
 		case p.accept(":"), inPath && p.accept("."):
 			if !p.peek(0).IsName() {
 				p.unexpected()
 			}
-			e, inPath = element(e, stringLiteral(spelled(p.next()))), true
-		case p.accept("COLLATE"):
-			e, inPath = collate(e, p.text()), false
+			e = element(e, stringLiteral(spelled(p.next())))
+			inPath = true
 		default:
 			return e
 		}
+		p.bounded(e.sql)
 	}
 }
 
+// primary reads an expression that has no operator outside brackets.
 func (p *parser) primary() expr {
 	t := p.peek(0)
 	switch {
@@ -205,7 +240,7 @@ func (p *parser) primary() expr {
 		return p.caseExpr()
 	case p.accept("EXISTS"):
 		return typed(sqltype.Boolean, "(EXISTS ("+p.subquery().sql+"))")
-	case t.Kind == sqllex.Word && p.peek(1).Kind == sqllex.String:
+	case t.Kind == sqllex.Word && p.peek(1).Kind == sqllex.String: // as in DATE '2024-01-01'
 		if t.Is("INTERVAL") {
 			refuse("INTERVAL, other than after the + or - that applies it to a date")
 		}
@@ -213,7 +248,7 @@ func (p *parser) primary() expr {
 		return cast(stringLiteral(p.text()), typ, false)
 	case t.Kind == sqllex.Word && p.peek(1).Is("(") && !t.Is("IDENTIFIER"):
 		return p.function()
-	case t.Kind == sqllex.Word && !p.seesName():
+	case t.Kind == sqllex.Word && !p.seesName(): // as in CURRENT_DATE, which needs no parentheses
 		if e, ok := p.contextFunction(strings.ToUpper(t.Text)); ok {
 			p.next()
 			return e
@@ -240,6 +275,7 @@ func (p *parser) positional() expr {
 	return expr{sql: columns[n-1].sql, typ: columns[n-1].typ, name: t.Text}
 }
 
+// parenthesised reads a subquery, an expression in parentheses, or (a, b) IN (...).
 func (p *parser) parenthesised() expr {
 	if p.seesSubquery() {
 		r := p.subquery()
@@ -290,16 +326,15 @@ func (p *parser) caseExpr() expr {
 		subject = p.expr()
 	}
 	var conditions, results []expr
-	for p.expect("WHEN"); ; {
+	for len(conditions) == 0 || p.sees("WHEN") {
+		p.expect("WHEN")
 		condition := p.expr()
 		if subject.sql != "" {
 			condition = compare(subject, "=", condition)
 		}
+		conditions = append(conditions, condition)
 		p.expect("THEN")
-		conditions, results = append(conditions, condition), append(results, p.expr())
-		if !p.accept("WHEN") {
-			break
-		}
+		results = append(results, p.expr())
 	}
 	if p.accept("ELSE") {
 		results = append(results, p.expr())
@@ -308,8 +343,8 @@ func (p *parser) caseExpr() expr {
 	return choose(conditions, results)
 }
 
-// choose returns the result of the first true condition. One result more than
-// there are conditions is the default.
+// choose returns a CASE that gives the result of the first true condition. If there
+// is one result more than there are conditions, the last is the default.
 func choose(conditions, results []expr) expr {
 	results = unify(results...)
 	var sql strings.Builder
@@ -320,34 +355,4 @@ func choose(conditions, results []expr) expr {
 		sql.WriteString(" ELSE " + results[len(conditions)].sql)
 	}
 	return expr{sql: "CASE" + sql.String() + " END", typ: results[0].typ}
-}
-
-func stringLiteral(value string) expr {
-	return expr{sql: quote(value), typ: sqltype.Varchar(max(utf8.RuneCountInString(value), 1)), constant: true, value: value}
-}
-
-// numberLiteral gives a number the narrowest type that holds it.
-func numberLiteral(text string) expr {
-	float := typed(sqltype.Real, "CAST('"+text+"' AS DOUBLE)")
-	if _, exponent, ok := strings.Cut(strings.ToLower(text), "e"); ok {
-		exact, valid := new(big.Rat), len(exponent) <= 3
-		if valid {
-			_, valid = exact.SetString(text)
-		}
-		if !valid {
-			return float
-		}
-		decimals, _ := exact.FloatPrec()
-		text = exact.FloatString(decimals)
-	}
-	whole, fraction, _ := strings.Cut(text, ".")
-	whole, fraction = strings.TrimLeft(whole, "0"), strings.TrimRight(fraction, "0")
-	if whole == "" {
-		whole = "0"
-	}
-	if len(whole)+len(fraction) > sqltype.MaxPrecision {
-		return float
-	}
-	text = strings.TrimSuffix(whole+"."+fraction, ".")
-	return expr{sql: text, typ: sqltype.Number(len(whole)+len(fraction), len(fraction)), constant: true, value: text}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	"github.com/trouve-sql/trouve/sandbox/internal/catalog"
 	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
-	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
 )
 
 // source is something to select from, before it has an alias.
@@ -30,7 +29,8 @@ func (p *parser) from() string {
 			sql = p.bounded(sql + " CROSS JOIN " + p.table())
 			continue
 		}
-		natural, side := p.accept("NATURAL"), p.oneOf("INNER", "LEFT", "RIGHT", "FULL")
+		natural := p.accept("NATURAL")
+		side := p.oneOf("INNER", "LEFT", "RIGHT", "FULL")
 		if !natural && side == "" && !p.sees("JOIN") {
 			return sql
 		}
@@ -51,8 +51,9 @@ func (p *parser) from() string {
 	}
 }
 
-// using joins the scope's columns from first to split with those after them, by
-// the given names or else by all that they share. Each pair becomes one column.
+// using returns the condition of JOIN USING or, if names is nil, of NATURAL JOIN. In
+// the scope, the left side's columns start at first and the right side's at split.
+// Each pair of joined columns is hidden behind one new column.
 func (p *parser) using(names []string, side string, first, split int) string {
 	left, right := p.scope.columns[first:split], p.scope.columns[split:]
 	find := func(columns []column, name string) int {
@@ -147,6 +148,8 @@ func (p *parser) alias(s source) string {
 	return p.bind(s)
 }
 
+// bind adds the columns of s to the scope, and returns SQL that gives them their
+// unique names.
 func (p *parser) bind(s source) string {
 	var names []string
 	if s.rowID != "" {
@@ -175,23 +178,28 @@ func (p *parser) named() source {
 	return p.object(p.lookup(p.complete(parts, catalog.Table), "SELECT"))
 }
 
+// object returns a table as a source, or translates the query of a view.
 func (p *parser) object(o *catalog.Object) source {
 	s := source{table: o.Path[:]}
 	for _, c := range o.Columns {
 		s.columns = append(s.columns, expr{name: c.Name, typ: c.Type})
 	}
 	if o.Kind == catalog.Table {
-		s.sql, s.rowID = p.session.Source(o), p.newColumn("")
+		s.sql = p.session.Source(o)
+		s.rowID = p.newColumn("")
 		return s
 	}
 
 	body := p.parser(o.Query, o.Path.Parent())
-	if body.views = p.views + 1; body.views > maxViews {
-		fail(sqlerr.StaleView, "View '%s' is defined in terms of itself, or views are nested more than %d deep.", o.Path, maxViews)
+	body.views = p.views + 1
+	if body.views > maxViews {
+		fail(sqlerr.StaleView, "View '%s' is defined in terms of itself, or views are nested more than %d deep.",
+			o.Path, maxViews)
 	}
 	r := body.query()
 	if len(r.columns) != len(o.Columns) {
-		fail(sqlerr.StaleView, "View definition for '%s' declared %d column(s), but view query produces %d column(s).",
+		fail(sqlerr.StaleView,
+			"View definition for '%s' declared %d column(s), but view query produces %d column(s).",
 			o.Path, len(o.Columns), len(r.columns))
 	}
 	for i, c := range r.columns {
@@ -210,83 +218,6 @@ func (p *parser) values() relation {
 	}
 	columns := p.align(rows)
 	tuples := join(rows, func(row []expr) string { return "(" + join(row, sqlOf) + ")" })
-	return relation{sql: "SELECT * FROM (VALUES " + tuples + ") AS v(" + join(columns, sqlOf) + ")", columns: columns}
-}
-
-func (p *parser) tableFunction() source {
-	switch name := strings.Join(p.dotted(), "."); name {
-	case "FLATTEN":
-		return flatten(p.namedArguments(name, 1, "INPUT", "PATH", "OUTER"))
-	case "GENERATOR":
-		count := p.namedArguments(name, 1, "ROWCOUNT")[0]
-		p.scope.seq = p.newColumn("SEQ")
-		return source{sql: "range(" + bigint(count) + ")", rowID: p.scope.seq}
-	case "SPLIT_TO_TABLE":
-		args := p.namedArguments(name, 2, "STRING", "DELIMITER")
-		return source{
-			sql: fmt.Sprintf("(SELECT generate_subscripts(parts, 1), unnest(parts) FROM (SELECT string_split(%s, %s) AS parts))",
-				as(args[0], sqltype.Text), as(args[1], sqltype.Text)),
-			columns: []expr{{name: "INDEX", typ: sqltype.Of(sqltype.Fixed)}, {name: "VALUE", typ: sqltype.Of(sqltype.Text)}},
-		}
-	default:
-		if strings.HasSuffix(name, "INFORMATION_SCHEMA.QUERY_HISTORY") && p.sees("(") {
-			p.skip()
-			return p.object(p.lookup(catalog.Path{"SNOWFLAKE", "INFORMATION_SCHEMA", "QUERY_HISTORY"}, "SELECT"))
-		}
-		refuse("the table function %s", name)
-		return source{}
-	}
-}
-
-// namedArguments reads arguments that may be given by position or as name =>
-// value. It returns them in the order of names, with zero for those left out.
-func (p *parser) namedArguments(function string, required int, names ...string) []expr {
-	args, position := make([]expr, len(names)), 0
-	group(p, func() bool {
-		if p.peek(1).Is("=>") {
-			name := p.word()
-			if position = slices.Index(names, name); position < 0 {
-				refuse("the argument %s of %s", name, function)
-			}
-			p.next()
-		}
-		if position >= len(names) {
-			refuse("%s with more than %d arguments", function, len(names))
-		}
-		args[position] = p.comparedExpr()
-		position++
-		return true
-	})
-	if i := slices.Index(args[:required], expr{}); i >= 0 {
-		fail(sqlerr.ArgumentCount, "missing required argument [%s] for function [%s]", names[i], function)
-	}
-	return args
-}
-
-func flatten(args []expr) source {
-	input, path, outer := args[0], args[1], args[2]
-	if input.typ.Kind != sqltype.Null && !input.typ.Kind.IsJSON() {
-		fail(sqlerr.ArgumentType, "invalid type [%s] for parameter 'INPUT'", input.typ)
-	}
-	this, prefix := as(input, sqltype.Variant), "''"
-	if path.sql != "" && (!path.constant || path.value != "") {
-		prefix = as(path, sqltype.Text)
-		this = "json_extract(" + this + ", '$.' || " + prefix + ")"
-	}
-	side := "INNER"
-	if outer.sql == "TRUE" {
-		side = "LEFT"
-	}
-	variant, text := sqltype.Of(sqltype.Variant), sqltype.Of(sqltype.Text)
-	return source{
-		sql: fmt.Sprintf(`(SELECT CASE WHEN NOT listed THEN key END,
-			CASE WHEN listed THEN prefix || '[' || key || ']' ELSE ltrim(prefix || '.', '.') || key END,
-			CASE WHEN listed THEN CAST(key AS BIGINT) END, value, this
-			FROM (SELECT %s AS this, %s AS prefix, json_type(this) = 'ARRAY' AS listed)
-			%s JOIN LATERAL (SELECT key, value FROM json_each(this) WHERE key IS NOT NULL) ON true)`, this, prefix, side),
-		columns: []expr{
-			{name: "KEY", typ: text}, {name: "PATH", typ: text}, {name: "INDEX", typ: sqltype.Of(sqltype.Fixed)},
-			{name: "VALUE", typ: variant}, {name: "THIS", typ: variant},
-		},
-	}
+	sql := "SELECT * FROM (VALUES " + tuples + ") AS v(" + join(columns, sqlOf) + ")"
+	return relation{sql: sql, columns: columns}
 }

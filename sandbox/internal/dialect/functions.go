@@ -28,8 +28,8 @@ var (
 	loadFunctions sync.Once
 )
 
-// defineFunctions defines the functions that take more than a template, and then
-// those of the table.
+// defineFunctions defines the functions that are translated by Go code, and then
+// those in functions.txt.
 func defineFunctions() {
 	define := func(names, clauses string, translate func(call) expr) {
 		for name := range strings.FieldsSeq(names) {
@@ -37,7 +37,10 @@ func defineFunctions() {
 		}
 	}
 	define("DIV0 DIV0NULL", "", safeDivide)
-	define("MOD", "", func(c call) expr { c.arity(2, 2); return arithmetic(c.args[0], "%", c.args[1]) })
+	define("MOD", "", func(c call) expr {
+		c.arity(2, 2)
+		return arithmetic(c.args[0], "%", c.args[1])
+	})
 	define("ROUND", "", rounding("round"))
 	define("FLOOR", "", rounding("floor"))
 	define("CEIL", "", rounding("ceil"))
@@ -51,10 +54,16 @@ func defineFunctions() {
 	define("ARRAY_AGG ARRAYAGG", "$D$O$W", arrayAgg)
 	define("DECODE", "", decode)
 	define("GREATEST LEAST", "", extreme)
-	define("CONCAT", "", func(c call) expr { c.arity(1, math.MaxInt); return concat(c.args) })
+	define("CONCAT", "", func(c call) expr {
+		c.arity(1, math.MaxInt)
+		return concat(c.args)
+	})
 	define("CONCAT_WS", "", concatWith)
 	define("REGEXP_SUBSTR", "", regexpSubstr)
-	define("GET", "", func(c call) expr { c.arity(2, 2); return element(c.args[0], c.args[1]) })
+	define("GET", "", func(c call) expr {
+		c.arity(2, 2)
+		return element(c.args[0], c.args[1])
+	})
 	define("OBJECT_CONSTRUCT OBJECT_CONSTRUCT_KEEP_NULL", "", objectConstruct)
 	define("DATEADD TIMEADD TIMESTAMPADD", "", dateAdd)
 	define("DATEDIFF TIMEDIFF TIMESTAMPDIFF", "", dateDiff)
@@ -95,29 +104,44 @@ func apply(c call) expr {
 	if forms == nil {
 		fail(sqlerr.UnknownFunction, "Unknown function %s. The sandbox has only some of Snowflake's functions.", c.name)
 	}
-	f := forms[max(slices.IndexFunc(forms, func(f function) bool { return len(c.args) <= f.most }), 0)]
+	// Take the first form with room for the arguments. If none has, arity reports it.
+	fitting := slices.IndexFunc(forms, func(f function) bool { return len(c.args) <= f.most })
+	f := forms[max(fitting, 0)]
 	c.arity(f.least, f.most)
-	for _, clause := range [][3]string{
-		{c.distinct, "$D", "DISTINCT"}, {c.nulls, "$N", c.nulls}, {c.order, "$O", "WITHIN GROUP"}, {c.over, "$W", "OVER"},
-	} {
-		if clause[0] != "" && !strings.Contains(f.clauses, clause[1]) {
-			refuse("%s with %s", c.name, clause[2])
-		}
-	}
-	if c.distinct != "" || !slices.Contains(collationSafe, c.name) {
+	f.checkClauses(c)
+
+	keepsCollation := slices.Contains(collationSafe, c.name)
+	if c.distinct != "" || !keepsCollation {
 		refuseCollated(c.args...)
 	}
 	result := f.translate(c)
-	if result.typ.Kind == sqltype.Text && slices.Contains(collationSafe, c.name) {
+	if result.typ.Kind == sqltype.Text && keepsCollation {
 		result.typ.Collation = sharedCollation(c.args)
 	}
 	return result
 }
 
-// template is a line of functions.txt, which explains its parts.
+// checkClauses refuses a call that has a clause which f does not take.
+func (f function) checkClauses(c call) {
+	clauses := []struct{ given, placeholder, name string }{
+		{given: c.distinct, placeholder: "$D", name: "DISTINCT"},
+		{given: c.nulls, placeholder: "$N", name: c.nulls},
+		{given: c.order, placeholder: "$O", name: "WITHIN GROUP"},
+		{given: c.over, placeholder: "$W", name: "OVER"},
+	}
+	for _, clause := range clauses {
+		if clause.given != "" && !strings.Contains(f.clauses, clause.placeholder) {
+			refuse("%s with %s", c.name, clause.name)
+		}
+	}
+}
+
+// template is a line of functions.txt. The head of that file explains its parts.
 type template struct {
-	kinds, defaults []string
-	result, sql     string
+	kinds    []string // of the parameters
+	defaults []string // of the parameters, or ""
+	result   string
+	sql      string
 }
 
 // parseTemplate reads a line from after its opening parenthesis.
@@ -128,11 +152,12 @@ func parseTemplate(line string) function {
 	for parameter := range strings.FieldsSeq(parameters) {
 		kind, value, optional := strings.Cut(strings.TrimSuffix(parameter, ","), "=")
 		kind, repeats := strings.CutSuffix(kind, "...")
-		t.kinds, t.defaults = append(t.kinds, kind), append(t.defaults, value)
-		switch f.most++; {
-		case repeats:
+		t.kinds = append(t.kinds, kind)
+		t.defaults = append(t.defaults, value)
+		f.most++
+		if repeats {
 			f.most = math.MaxInt
-		case !optional:
+		} else if !optional {
 			f.least++
 		}
 	}
@@ -143,7 +168,7 @@ func parseTemplate(line string) function {
 func (t template) translate(c call) expr {
 	args := slices.Clone(c.args)
 	kind := func(i int) string { return t.kinds[min(i, len(t.kinds)-1)] }
-	var same expr
+	var same expr // has the type that the arguments of kind "same" share
 	for i, e := range args {
 		if kind(i) == "same" {
 			same.typ = common(same, e)

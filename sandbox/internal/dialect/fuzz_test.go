@@ -70,16 +70,27 @@ func FuzzTranslate(f *testing.F) {
 		case dialect.Alter:
 			output = s.Rows
 		}
-		pieces := strings.Split(output, "'")
-		var code strings.Builder
-		for i := 0; i < len(pieces); i += 2 {
-			code.WriteString(pieces[i] + " ")
-		}
-		if c := code.String(); len(pieces)%2 == 0 || strings.ContainsAny(c, `;"$`+"\x00") || strings.Contains(c, "--") ||
-			strings.Contains(c, "/*") || strings.Count(c, "(") != strings.Count(c, ")") {
+		if !staysInLiterals(output) {
 			t.Fatalf("%q became %q", sql, output)
 		}
 	})
+}
+
+// staysInLiterals reports whether sql, outside its string literals, is free of what
+// only the user's text could have put there.
+func staysInLiterals(sql string) bool {
+	pieces := strings.Split(sql, "'")
+	if len(pieces)%2 == 0 {
+		return false // A literal is not closed.
+	}
+	var outside strings.Builder
+	for i := 0; i < len(pieces); i += 2 {
+		outside.WriteString(pieces[i] + " ")
+	}
+	code := outside.String()
+	hasComment := strings.Contains(code, "--") || strings.Contains(code, "/*")
+	balanced := strings.Count(code, "(") == strings.Count(code, ")")
+	return balanced && !hasComment && !strings.ContainsAny(code, `;"$`+"\x00")
 }
 
 func TestTranslationIsBounded(t *testing.T) {
@@ -87,8 +98,9 @@ func TestTranslationIsBounded(t *testing.T) {
 		"deep":        "select " + strings.Repeat("(", 10000) + "1" + strings.Repeat(")", 10000),
 		"exponential": "select " + strings.Repeat("greatest(", 100) + "1" + strings.Repeat(")", 100),
 	} {
-		if _, err := dialect.Translate(sql, anyTable{}); err == nil || !strings.Contains(err.Error(), "does not have room") {
-			t.Errorf("%s: got %v, want a refusal", name, err)
+		_, err := dialect.Translate(sql, anyTable{})
+		if err == nil || !strings.Contains(err.Error(), "does not have room") {
+			t.Errorf("%s: got %v, want an error about its size", name, err)
 		}
 	}
 }

@@ -45,8 +45,8 @@ func arithmetic(a expr, operator string, b expr) expr {
 	}
 }
 
-// divide divides two NUMBERs exactly, where DuckDB would use floating point: as
-// integers, to one digit more than is kept.
+// divide divides two NUMBERs exactly. DuckDB would divide them as floats, so this
+// divides them as integers, to one digit more than the result has, and then rounds.
 func divide(a, b expr) expr {
 	unscaled := func(e expr) string {
 		if e.typ.Scale == 0 {
@@ -57,8 +57,11 @@ func divide(a, b expr) expr {
 	x, y := a.typ, b.typ
 	scale := max(x.Scale, min(x.Scale+6, 12))
 	t := sqltype.Number(x.Digits()+y.Scale+scale, scale)
-	return expr{typ: t, sql: fmt.Sprintf("CAST(CAST(%s * 1%s // %s AS DECIMAL(38,0)) * .%s1 AS %s)",
-		unscaled(a), strings.Repeat("0", scale+1+y.Scale-x.Scale), unscaled(b), strings.Repeat("0", scale), t.Storage())}
+	scaleUp := "1" + strings.Repeat("0", scale+1+y.Scale-x.Scale)
+	scaleDown := "." + strings.Repeat("0", scale) + "1"
+	sql := fmt.Sprintf("CAST(CAST(%s * %s // %s AS DECIMAL(38,0)) * %s AS %s)",
+		unscaled(a), scaleUp, unscaled(b), scaleDown, t.Storage())
+	return expr{sql: sql, typ: t}
 }
 
 // safeDivide is DIV0 and DIV0NULL.
@@ -97,8 +100,8 @@ func rounding(function string) func(call) expr {
 	}
 }
 
-// aggregateNumber is an aggregate that gives a FLOAT for a FLOAT, and for a
-// NUMBER another whose type follows from it.
+// aggregateNumber translates an aggregate of numbers. For a FLOAT it gives a FLOAT.
+// For a NUMBER it gives the type that result returns.
 func aggregateNumber(c call, function string, result func(sqltype.Type) sqltype.Type) expr {
 	c.arity(1, 1)
 	x := numeric(c.args[0])
@@ -109,10 +112,13 @@ func aggregateNumber(c call, function string, result func(sqltype.Type) sqltype.
 }
 
 func sum(c call) expr {
-	return aggregateNumber(c, "sum", func(t sqltype.Type) sqltype.Type { return sqltype.Number(t.Precision+12, t.Scale) })
+	return aggregateNumber(c, "sum", sumType)
 }
 
-// average needs no guard: the sum of no values is NULL.
+func sumType(t sqltype.Type) sqltype.Type { return sqltype.Number(t.Precision+12, t.Scale) }
+
+// average is AVG. It never divides by zero, because with no values the sum is NULL,
+// and so is the quotient.
 func average(c call) expr { return arithmetic(sum(c), "/", count(c)) }
 
 func median(c call) expr { return aggregateNumber(c, "median", medianType) }
@@ -127,11 +133,12 @@ func percentile(c call) expr {
 	}
 	x, function, fraction := numeric(c.sortedBy[0]), "quantile_disc", c.args[0].sql
 	if c.name == "PERCENTILE_CONT" {
-		if function = "quantile_cont"; x.typ.Kind == sqltype.Fixed {
+		function = "quantile_cont"
+		if x.typ.Kind == sqltype.Fixed {
 			x = convert(x, medianType(x.typ))
 		}
 	}
-	if c.descending {
+	if c.descending { // Negating the values reverses their order.
 		return expr{sql: fmt.Sprintf("(- %s(- %s, %s)%s)", function, stored(x), fraction, c.over), typ: x.typ}
 	}
 	return expr{sql: fmt.Sprintf("%s(%s, %s)%s", function, stored(x), fraction, c.over), typ: x.typ}

@@ -14,7 +14,8 @@ import (
 	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
 )
 
-// Bounds on a translation, which can be far larger than its source.
+// These limit a translation. It can be far larger than its source, because many
+// functions repeat their arguments.
 const (
 	maxDepth   = 200
 	maxSize    = 64 << 20 // bytes in one expression or query
@@ -27,23 +28,25 @@ type parser struct {
 	*Translation
 	source string
 	tokens []sqllex.Token // without spaces and comments
-	at     int
+	at     int            // the index of the next token
 
 	home  catalog.Path // the schema in which short names resolve
 	views int          // how many views deep this text is
-	scope *scope
-	ctes  []*cte
+	scope *scope       // of the SELECT that is being read
+	ctes  []*cte       // those in scope, innermost last
 }
 
-// failure unwinds the parser. [Translate] recovers it.
+// failure is the value with which the parser panics. [Translate] recovers it.
 type failure struct{ error }
 
+// check stops the translation if err is not nil.
 func check(err error) {
 	if err != nil {
 		panic(failure{err})
 	}
 }
 
+// fail stops the translation with a compilation error.
 func fail(code sqlerr.Code, format string, args ...any) { check(code.Compilef(format, args...)) }
 
 // refuse fails on something that Snowflake has and the sandbox lacks.
@@ -61,9 +64,11 @@ func (t *Translation) parser(source string, home catalog.Path) *parser {
 	return p
 }
 
-// descend guards a recursive rule. Call its result on the way out.
+// descend counts one level of recursion, and fails if there are too many. The
+// caller defers the result, which undoes that.
 func (p *parser) descend() func() {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		refuse("room for SQL nested more than %d deep", maxDepth)
 	}
 	return func() { p.depth-- }
@@ -106,18 +111,20 @@ func (p *parser) take(kind sqllex.Kind) sqllex.Token {
 	return p.next()
 }
 
+// unexpected fails with a syntax error at the next token.
 func (p *parser) unexpected() {
 	t := p.peek(0)
 	fail(sqlerr.Syntax, "syntax error %s unexpected '%s'.", p.position(t.Offset), t.Text)
 }
 
-// sees reports whether a phrase, such as "ORDER BY", comes next.
+// sees reports whether a phrase, such as "ORDER BY", comes next. It consumes nothing.
 func (p *parser) sees(phrase string) bool {
-	for n := 0; phrase != ""; n++ {
-		var word string
-		if word, phrase, _ = strings.Cut(phrase, " "); !p.peek(n).Is(word) {
+	n := 0
+	for word := range strings.SplitSeq(phrase, " ") {
+		if !p.peek(n).Is(word) {
 			return false
 		}
+		n++
 	}
 	return true
 }
@@ -133,8 +140,10 @@ func (p *parser) oneOf(phrases ...string) string {
 	return ""
 }
 
+// accept consumes one of the phrases, and reports whether one came next.
 func (p *parser) accept(phrases ...string) bool { return p.oneOf(phrases...) != "" }
 
+// expect is like oneOf, but fails if none of the phrases comes next.
 func (p *parser) expect(phrases ...string) string {
 	phrase := p.oneOf(phrases...)
 	if phrase == "" {
@@ -145,11 +154,13 @@ func (p *parser) expect(phrases ...string) string {
 
 // refuseAny refuses any of the phrases if it comes next.
 func (p *parser) refuseAny(phrases ...string) {
-	if phrase := p.oneOf(phrases...); phrase != "" {
+	phrase := p.oneOf(phrases...)
+	if phrase != "" {
 		refuse("%s", strings.TrimSuffix(phrase, " ("))
 	}
 }
 
+// end fails unless every token has been consumed.
 func (p *parser) end() {
 	if p.at < len(p.tokens) {
 		p.unexpected()
@@ -164,8 +175,10 @@ func (p *parser) since(start int) string {
 
 // skip consumes a token, or all of a bracketed group.
 func (p *parser) skip() {
-	for depth := 0; ; {
-		switch t := p.next(); {
+	depth := 0
+	for {
+		t := p.next()
+		switch {
 		case t.Is("("), t.Is("["), t.Is("{"):
 			depth++
 		case t.Is(")"), t.Is("]"), t.Is("}"):
@@ -186,6 +199,21 @@ func list[T any](p *parser, item func() T) []T {
 	return items
 }
 
+// each is like list, for items that need not be returned.
+func (p *parser) each(item func()) {
+	item()
+	for p.accept(",") {
+		item()
+	}
+}
+
+// eachInGroup is like group, for items that need not be returned.
+func (p *parser) eachInGroup(item func()) {
+	p.expect("(")
+	p.each(item)
+	p.expect(")")
+}
+
 // group reads a list in parentheses.
 func group[T any](p *parser, item func() T) []T {
 	p.expect("(")
@@ -194,8 +222,10 @@ func group[T any](p *parser, item func() T) []T {
 	return items
 }
 
+// word reads an unquoted word, and returns it in upper case.
 func (p *parser) word() string { return strings.ToUpper(p.take(sqllex.Word).Text) }
 
+// text reads a string literal, and returns its value.
 func (p *parser) text() string { return p.take(sqllex.String).StringValue() }
 
 func (p *parser) integer() int {
@@ -211,7 +241,11 @@ func (p *parser) integer() int {
 // that is not reserved.
 func (p *parser) seesName() bool {
 	t := p.peek(0)
-	return t.Kind == sqllex.Quoted || t.Kind == sqllex.Word && sqlname.Exact(strings.ToUpper(t.Text)).String()[0] != '"'
+	if t.Kind != sqllex.Word {
+		return t.Kind == sqllex.Quoted
+	}
+	needsQuotes := sqlname.Exact(strings.ToUpper(t.Text)).String()[0] == '"'
+	return !needsQuotes
 }
 
 // name reads an identifier and returns it as Snowflake stores it.
@@ -233,7 +267,8 @@ func (p *parser) anyName() string {
 		name = strings.ToUpper(name)
 	}
 	if utf8.RuneCountInString(name) > sqlname.MaxLength {
-		fail(sqlerr.Syntax, "Object name '%s' exceeds maximum length limit of %d characters.", name, sqlname.MaxLength)
+		fail(sqlerr.Syntax, "Object name '%s' exceeds maximum length limit of %d characters.",
+			name, sqlname.MaxLength)
 	}
 	return name
 }
@@ -260,7 +295,7 @@ func (p *parser) dotted() []string {
 	}
 	parts := []string{p.name()}
 	for !p.sees(". *") && p.accept(".") {
-		if len(parts) == 1 && p.accept(".") {
+		if len(parts) == 1 && p.accept(".") { // db..t is short for db.public.t.
 			parts = append(parts, "PUBLIC")
 		}
 		parts = append(parts, p.anyName())
@@ -280,7 +315,8 @@ func (p *parser) complete(parts []string, kind catalog.Kind) catalog.Path {
 	case catalog.Schema:
 		missing--
 	}
-	const advice = "Cannot perform operation. This session does not have a current %s. Call 'USE %s', or use a qualified name."
+	const advice = "Cannot perform operation. This session does not have a current %s. " +
+		"Call 'USE %s', or use a qualified name."
 	switch {
 	case missing < 0:
 		fail(sqlerr.Syntax, "Invalid object name '%s'.", strings.Join(parts, "."))
@@ -295,7 +331,8 @@ func (p *parser) complete(parts []string, kind catalog.Kind) catalog.Path {
 	return path
 }
 
-// lookup returns a table or view. A view reads with its owner's privileges.
+// lookup returns a table or view on which the role may do an action. Inside a view
+// it checks no privilege, because a view reads with those of its owner.
 func (p *parser) lookup(path catalog.Path, action string) *catalog.Object {
 	if p.views > 0 {
 		action = ""

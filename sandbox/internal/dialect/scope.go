@@ -9,7 +9,8 @@ import (
 	"github.com/trouve-sql/trouve/sandbox/internal/sqltype"
 )
 
-// expr is a translated expression. Its SQL can be an operand as it stands.
+// expr is a translated expression. Its SQL can be used as an operand without
+// further parentheses.
 type expr struct {
 	sql      string
 	typ      sqltype.Type
@@ -26,7 +27,7 @@ func sqlOf(e expr) string { return e.sql }
 type column struct {
 	expr
 	table  []string // its table's alias, or full name
-	hidden bool     // neither * nor a bare name finds it
+	hidden bool     // JOIN USING has merged it with another, so only a qualified name finds it
 }
 
 // of reports whether a qualifier, which may be empty, finds c.
@@ -39,13 +40,13 @@ func (c column) of(qualifier []string) bool {
 
 // scope holds the names that one SELECT can use.
 type scope struct {
-	outer   *scope
-	columns []column
-	items   []expr // of the select list so far, each named by its alias
-	seq     string // numbers the rows of a GENERATOR
+	outer   *scope   // of the enclosing query, whose names a subquery can use
+	columns []column // of FROM
+	items   []expr   // of the select list so far, each named by its alias
+	seq     string   // the column that numbers the rows of a GENERATOR, if FROM has one
 }
 
-// enter opens a scope. Call its result to leave.
+// enter makes s the current scope. Calling its result restores the one before.
 func (p *parser) enter(s *scope) func() {
 	before := p.scope
 	p.scope = s
@@ -63,7 +64,8 @@ func (s *scope) star(qualifier []string) []expr {
 	return found
 }
 
-// resolve returns what a name refers to. Columns come before aliases.
+// resolve returns what a name refers to. If a column and an alias in the select
+// list have that name, it is the column.
 func (p *parser) resolve(parts []string, offset int) expr {
 	qualifier, name := parts[:len(parts)-1], parts[len(parts)-1]
 	for s := p.scope; s != nil; s = s.outer {
@@ -103,7 +105,8 @@ func index(exprs []expr, name string) int {
 
 // pick reads the name of one of the columns and returns its position.
 func (p *parser) pick(columns []expr) int {
-	offset, parts := p.peek(0).Offset, p.dotted()
+	offset := p.peek(0).Offset
+	parts := p.dotted()
 	i := index(columns, parts[len(parts)-1])
 	if i < 0 {
 		p.invalidIdentifier(offset, parts...)

@@ -53,6 +53,7 @@ func regexpFlags(parameters string) string {
 		case 'i', 'm', 's':
 			prefix.WriteString("(?" + string(flag) + ")")
 		case 'e':
+			// This asks for a group, which regexpSubstr sees to.
 		default:
 			fail(sqlerr.ArgumentType, "Invalid parameter value: %c", flag)
 		}
@@ -138,6 +139,7 @@ func element(e, key expr) expr {
 	if e.typ.Kind != sqltype.Null && !e.typ.Kind.IsJSON() {
 		fail(sqlerr.ArgumentType, "Invalid argument types for function 'GET': (%s, %s)", e.typ, key.typ)
 	}
+	// In a JSON pointer, ~ and / must be escaped.
 	step := "replace(replace(" + as(key, sqltype.Text) + ", '~', '~0'), '/', '~1')"
 	return typed(sqltype.Variant, "json_extract("+as(e, sqltype.Variant)+", '/' || "+step+")")
 }
@@ -152,7 +154,8 @@ func objectConstruct(c call) expr {
 	}
 	var entries []string
 	for i := 0; i < len(c.args); i += 2 {
-		entries = append(entries, "{'key': "+as(c.args[i], sqltype.Text)+", 'value': "+as(c.args[i+1], sqltype.Variant)+"}")
+		key, value := as(c.args[i], sqltype.Text), as(c.args[i+1], sqltype.Variant)
+		entries = append(entries, "{'key': "+key+", 'value': "+value+"}")
 	}
 	keep := "x.key IS NOT NULL"
 	if c.name == "OBJECT_CONSTRUCT" {

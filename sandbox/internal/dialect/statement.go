@@ -53,7 +53,7 @@ type Privileges struct {
 
 // IsDDL reports whether a statement commits the open transaction before it runs.
 func IsDDL(sql string) bool {
-	tokens, _ := sqllex.Lex(sql) // Translate reports the error
+	tokens, _ := sqllex.Lex(sql) // Translate reports any error later.
 	p := parser{tokens: slices.DeleteFunc(tokens, func(t sqllex.Token) bool { return !t.IsCode() })}
 	return !p.sees("ALTER SESSION") && p.accept("CREATE", "DROP", "ALTER", "GRANT", "REVOKE")
 }
@@ -61,9 +61,11 @@ func IsDDL(sql string) bool {
 func (p *parser) statement() Statement {
 	if p.seesQuery() {
 		r := p.query()
-		return Query{SQL: "SELECT " + join(r.columns, cell) + " FROM (" + r.sql + ")", Columns: declared(r.columns)}
+		sql := "SELECT " + join(r.columns, cell) + " FROM (" + r.sql + ")"
+		return Query{SQL: sql, Columns: declared(r.columns)}
 	}
-	switch verb := p.word(); verb {
+	verb := p.word()
+	switch verb {
 	case "INSERT":
 		return p.insert()
 	case "UPDATE":
@@ -86,26 +88,28 @@ func (p *parser) statement() Statement {
 		return p.show()
 	case "DESCRIBE", "DESC":
 		p.kind(verb, catalog.Table, catalog.View, catalog.MaterializedView, catalog.DynamicTable)
-		return Describe{p.lookup(p.path(catalog.Table), "DESCRIBE")}
+		return Describe{Object: p.lookup(p.path(catalog.Table), "DESCRIBE")}
 	case "USE":
 		return p.use()
 	case "BEGIN", "START", "COMMIT", "ROLLBACK":
 		return p.transaction(verb)
 	case "CALL":
 		return p.callSystem()
-	case "COPY", "PUT", "GET", "LIST", "REMOVE", "EXECUTE", "EXPLAIN", "SET", "UNSET", "UNDROP", "COMMENT", "DECLARE":
+	case "COPY", "PUT", "GET", "LIST", "REMOVE",
+		"EXECUTE", "EXPLAIN", "SET", "UNSET", "UNDROP", "COMMENT", "DECLARE":
 		refuse("the statement %s", verb)
 	}
-	p.at--
+	p.at-- // The error should point at the verb.
 	p.unexpected()
 	return nil
 }
 
-// declared returns the columns of a result.
+// declared returns the columns of a result. A column of bare NULLs is text.
 func declared(exprs []expr) []catalog.Column {
 	columns := make([]catalog.Column, len(exprs))
 	for i, e := range exprs {
-		if columns[i] = (catalog.Column{Name: e.name, Type: e.typ}); e.typ.Kind == sqltype.Null {
+		columns[i] = catalog.Column{Name: e.name, Type: e.typ}
+		if e.typ.Kind == sqltype.Null {
 			columns[i].Type = sqltype.Of(sqltype.Text)
 		}
 	}
@@ -150,32 +154,42 @@ func (p *parser) use() Use {
 	parts := p.dotted()
 	switch {
 	case what == "SCHEMA", what == "" && len(parts) == 2:
-		return Use{"SCHEMA", p.complete(parts, catalog.Schema)}
+		return Use{What: "SCHEMA", Path: p.complete(parts, catalog.Schema)}
 	case what == "":
 		what = "DATABASE"
 	}
-	return Use{what, p.complete(parts, catalog.Database)}
+	return Use{What: what, Path: p.complete(parts, catalog.Database)}
 }
 
 func (p *parser) alterSession() Set {
-	set, assigns := Set{}, p.expect("SET", "UNSET") == "SET"
-	for more := true; more; more = p.accept(",") || p.at < len(p.tokens) {
+	set := Set{}
+	assigns := p.expect("SET", "UNSET") == "SET"
+	for {
 		p.refuseAny("DEFAULT_DDL_COLLATION")
 		name := p.word()
 		set[name] = ""
 		if assigns {
 			p.expect("=")
-			t := p.next()
-			if set[name] = t.Text; t.Kind == sqllex.String {
-				set[name] = t.StringValue()
-			}
+			set[name] = p.parameterValue()
 		}
+		if p.at == len(p.tokens) {
+			return set
+		}
+		p.accept(",") // Spaces alone can separate parameters too.
 	}
-	return set
+}
+
+func (p *parser) parameterValue() string {
+	t := p.next()
+	if t.Kind == sqllex.String {
+		return t.StringValue()
+	}
+	return t.Text
 }
 
 func (p *parser) show() Show {
-	s := Show{Terse: p.accept("TERSE"), What: p.word()}
+	s := Show{Terse: p.accept("TERSE")}
+	s.What = p.word()
 	if p.accept("LIKE") {
 		s.Like = new(p.text())
 	}
@@ -193,7 +207,8 @@ func (p *parser) show() Show {
 		s.StartsWith = p.text()
 	}
 	if p.accept("LIMIT") {
-		if s.Limit = p.integer(); p.accept("FROM") {
+		s.Limit = p.integer()
+		if p.accept("FROM") {
 			s.From = p.text()
 		}
 	}
@@ -205,7 +220,8 @@ func (p *parser) container(current catalog.Path, kind catalog.Kind) catalog.Path
 	if !p.accept("IN") {
 		return current
 	}
-	switch word := p.oneOf("ACCOUNT", "DATABASE", "SCHEMA"); word {
+	word := p.oneOf("ACCOUNT", "DATABASE", "SCHEMA")
+	switch word {
 	case "ACCOUNT":
 		return catalog.Path{}
 	case "DATABASE", "SCHEMA":
@@ -237,7 +253,8 @@ func (p *parser) privileges(grant bool) Privileges {
 	if !p.accept("ON") {
 		refuse("grants of roles")
 	}
-	kind := p.kind("privileges ON", catalog.Account, catalog.Warehouse, catalog.Database, catalog.Schema, catalog.Table, catalog.View)
+	kind := p.kind("privileges ON",
+		catalog.Account, catalog.Warehouse, catalog.Database, catalog.Schema, catalog.Table, catalog.View)
 	var on catalog.Path
 	if kind != catalog.Account {
 		on = p.path(kind)
@@ -250,7 +267,8 @@ func (p *parser) privileges(grant bool) Privileges {
 	}
 	p.expect("TO", "FROM")
 	p.accept("ROLE")
-	role, s := p.name(), Privileges{Grant: grant}
+	role := p.name()
+	s := Privileges{Grant: grant}
 	for _, action := range actions {
 		if !slices.Contains(catalog.Actions[kind], action) {
 			refuse("the privilege %s ON %s", action, kind)

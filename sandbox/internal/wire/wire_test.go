@@ -11,11 +11,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/trouve-sql/trouve/internal/retry"
 	"github.com/trouve-sql/trouve/sandbox/internal/engine"
 	"github.com/trouve-sql/trouve/sandbox/internal/wire"
 )
 
 // These tests send what a driver sends when its requests are lost or repeated.
+
+// timeout bounds each request and each wait.
+const timeout = time.Minute
 
 type reply struct {
 	Code string
@@ -57,6 +61,8 @@ func serve(t *testing.T) (a, b client) {
 }
 
 func (c client) send(ctx context.Context, method, path, body string) (r reply, err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, c.url+path, strings.NewReader(body))
 	if err != nil {
 		return r, err
@@ -91,7 +97,9 @@ func (c client) value(sql string) string { return c.query("", sql).Data.Rowset[0
 func TestRequestIDsReplayWithinOneSession(t *testing.T) {
 	a, b := serve(t)
 	const insert = "insert into t values (1)"
-	first, again, other := a.query("r", insert), a.query("r", insert), b.query("r", insert)
+	first := a.query("r", insert)
+	again := a.query("r", insert)
+	other := b.query("r", insert)
 	if again.Data.QueryID != first.Data.QueryID || other.Data.QueryID == first.Data.QueryID {
 		t.Errorf("the replies are %v, %v and %v", first, again, other)
 	}
@@ -110,14 +118,23 @@ func TestStatementOutlivesItsConnection(t *testing.T) {
 	}
 	ctx, hangUp := context.WithCancel(t.Context())
 	defer hangUp()
-	sent := make(chan error)
+	sent := make(chan error, 1)
 	go func() {
 		_, err := a.send(ctx, http.MethodPost, queryPath+"r", `{"sqlText": "update t set n = n * 10"}`)
 		sent <- err
 	}()
-	await := func(status string) {
-		for b.value("select max(execution_status) from information_schema.query_history where query_text like 'update t set n = n%'") != status {
-			time.Sleep(5 * time.Millisecond)
+	await := func(want string) {
+		t.Helper()
+		const query = `select max(execution_status) from information_schema.query_history
+			where query_text like 'update t set n = n%'`
+		err := retry.Do(t.Context(), retry.Policy{FirstPause: 5 * time.Millisecond, Timeout: timeout}, func() error {
+			if got := b.value(query); got != want {
+				return fmt.Errorf("the statement is %q, want %s", got, want)
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
 		}
 	}
 	await("BLOCKED")
@@ -135,7 +152,8 @@ func TestStatementOutlivesItsConnection(t *testing.T) {
 func TestAbortThatOvertakesItsStatement(t *testing.T) {
 	a, _ := serve(t)
 	a.call(http.MethodPost, "/queries/v1/abort-request", `{"requestId": "late"}`)
-	if r := a.query("late", "insert into t values (1)"); r.Code != "000604" || a.value("select count(*) from t") != "0" {
+	r := a.query("late", "insert into t values (1)")
+	if r.Code != "000604" || a.value("select count(*) from t") != "0" {
 		t.Errorf("the statement was not stopped: %v", r)
 	}
 }

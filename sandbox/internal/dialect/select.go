@@ -1,0 +1,193 @@
+package dialect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqllex"
+	"github.com/trouve-sql/trouve/sandbox/internal/sqlerr"
+)
+
+func (p *parser) selectBlock() relation {
+	p.expect("SELECT")
+	r := relation{scope: &scope{outer: p.scope}}
+	defer p.enter(r.scope)()
+	quantifier := p.oneOf("DISTINCT", "ALL")
+	if p.sees("TOP") && p.peek(1).Kind == sqllex.Number {
+		p.next()
+		r.top = fmt.Sprintf(" LIMIT %d", p.integer())
+	}
+
+	// The select list can be read only once the columns of FROM are known.
+	listStart, from := p.at, ""
+	p.skipSelectList()
+	listEnd := p.at
+	if p.accept("FROM") {
+		from = " FROM " + p.from()
+	}
+	rest := p.at
+	p.at = listStart
+	r.lacksAlias = p.selectList(listEnd)
+	p.at = rest
+	if quantifier == "DISTINCT" {
+		refuseCollated(r.scope.items...)
+	}
+
+	var items string
+	items, r.columns = p.project(r.scope.items)
+	where := p.condition("WHERE")
+	if from+where == "" {
+		where = keepWaits(r.scope.items)
+	}
+	p.refuseAny("START WITH", "CONNECT BY")
+	r.sql = "SELECT " + quantifier + " " + items + from + where
+	r.sql += p.groupBy(r)
+	r.sql += p.condition("HAVING")
+	r.sql += p.condition("QUALIFY")
+	p.refuseAny("WINDOW", "FOR UPDATE")
+	return r
+}
+
+// keepWaits returns a WHERE clause that repeats an item's call of SYSTEM$WAIT, or "".
+// DuckDB does not compute a column that nothing reads, so without the clause
+// `select 1 from (select system$wait(1))` would not wait.
+func keepWaits(items []expr) string {
+	for _, e := range items {
+		if strings.HasPrefix(e.sql, "(sandbox_system('WAIT'") {
+			return " WHERE " + e.sql + " IS DISTINCT FROM ''"
+		}
+	}
+	return ""
+}
+
+// project returns a select list for items, and the columns that it yields.
+func (p *parser) project(items []expr) (string, []expr) {
+	columns, parts := make([]expr, len(items)), make([]string, len(items))
+	size := 0
+	for i, e := range items {
+		columns[i] = expr{sql: p.newColumn(e.name), typ: e.typ, name: e.name}
+		parts[i] = e.sql + " AS " + columns[i].sql
+		size += len(e.sql)
+		if size > maxSize {
+			break // The check below fails, so there is no point in using more memory.
+		}
+	}
+	return p.bounded(strings.Join(parts, ", ")), columns
+}
+
+// skipSelectList moves to the end of a select list without translating it.
+func (p *parser) skipSelectList() {
+	for p.at < len(p.tokens) && !p.sees(")") {
+		switch {
+		case p.accept("IS DISTINCT FROM", "IS NOT DISTINCT FROM"):
+			// This FROM does not end the list.
+		case p.accept(":", ".", "AS"):
+			// Nor does a keyword that serves as a name, as in v:from.
+			if p.peek(0).IsName() {
+				p.next()
+			}
+		case slices.ContainsFunc(afterSelectList, p.sees), p.seesLimit():
+			return
+		default:
+			p.skip()
+		}
+	}
+}
+
+var afterSelectList = []string{
+	"FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "ORDER BY", "UNION", "EXCEPT", "MINUS", "INTERSECT",
+}
+
+// selectList reads the items of a select list, which ends before the token at end,
+// and adds them to the scope. Its result is that of [relation.lacksAlias].
+func (p *parser) selectList(end int) (lacksAlias bool) {
+	hasStar := false
+	for {
+		columns := p.star()
+		if columns != nil {
+			hasStar = true
+			p.scope.items = append(p.scope.items, columns...)
+		} else {
+			item, named := p.selectItem()
+			lacksAlias = lacksAlias || !named
+			p.scope.items = append(p.scope.items, item)
+		}
+		if !p.accept(",") || p.at >= end { // the list may end in a comma
+			break
+		}
+	}
+	if p.at != end {
+		p.unexpected()
+	}
+	return lacksAlias && !hasStar
+}
+
+// selectItem reads an expression and its alias. If it is not a column and has no
+// alias, its text serves as its name, and named is false.
+func (p *parser) selectItem() (item expr, named bool) {
+	start := p.at
+	item = p.expr()
+	if p.accept("AS") || p.seesAlias() {
+		item.name = p.name()
+	}
+	if item.name != "" {
+		return item, true
+	}
+	item.name = strings.ToUpper(p.since(start))
+	return item, false
+}
+
+// star reads * or table.* with its modifiers, if that comes next.
+func (p *parser) star() []expr {
+	n := 0
+	for p.peek(n).IsName() && p.peek(n+1).Is(".") {
+		n += 2
+	}
+	if !p.peek(n).Is("*") {
+		return nil
+	}
+	var qualifier []string
+	if n > 0 {
+		qualifier = p.dotted()
+		p.expect(".")
+	}
+	columns := p.scope.star(qualifier)
+	if len(columns) == 0 {
+		p.invalidIdentifier(p.peek(0).Offset, append(qualifier, "*")...)
+	}
+	p.expect("*")
+	p.refuseAny("ILIKE")
+	p.modifier("EXCLUDE", func() {
+		i := p.pick(columns)
+		columns = slices.Delete(columns, i, i+1)
+		if len(columns) == 0 {
+			fail(sqlerr.Syntax, "SELECT with no columns")
+		}
+	})
+	p.modifier("REPLACE", func() {
+		e := p.expr()
+		p.expect("AS")
+		i := p.pick(columns)
+		e.name = columns[i].name
+		columns[i] = e
+	})
+	p.modifier("RENAME", func() {
+		i := p.pick(columns)
+		p.accept("AS")
+		columns[i].name = p.name()
+	})
+	return columns
+}
+
+// modifier reads a keyword, if it comes next, and then one item or a group.
+func (p *parser) modifier(keyword string, item func()) {
+	if !p.accept(keyword) {
+		return
+	}
+	if p.sees("(") {
+		p.eachInGroup(item)
+	} else {
+		item()
+	}
+}
