@@ -30,7 +30,8 @@ var columnAssumptions = map[string]assumption{
 		if err != nil {
 			t.Fatal(err)
 		}
-		const want = "[{S VARCHAR(3)} {d NUMBER(3,1)} {Q NUMBER(7,6)} {N::VARCHAR(7) || 'X' VARCHAR(8)} {TODAY DATE}] []"
+		const want = "[{S VARCHAR(3)} {d NUMBER(3,1)} {Q NUMBER(7,6)} " +
+			"{N::VARCHAR(7) || 'X' VARCHAR(8)} {TODAY DATE}] []"
 		if got := fmt.Sprint(result.Columns, result.Rows); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
@@ -49,10 +50,12 @@ var columnAssumptions = map[string]assumption{
 		const query = "select s, s || s joined, 1::varchar converted, to_binary('ab') bytes from plain"
 		c.a.wantDescribed(query, "VARCHAR(16777216), VARCHAR(33554432), VARCHAR(134217728), BINARY(67108864)")
 		c.a.run("create table made as " + query)
-		c.a.wantDescribed("select * from made", "VARCHAR(16777216), VARCHAR(16777216), VARCHAR(16777216), BINARY(8388608)")
+		c.a.wantDescribed("select * from made",
+			"VARCHAR(16777216), VARCHAR(16777216), VARCHAR(16777216), BINARY(8388608)")
 	},
 	"only a column's own definition makes it longer than the default": func(_ *testing.T, c clients) {
-		c.a.run("create table wide (s varchar(134217728), b binary(67108864))", "create table made as select * from wide")
+		c.a.run("create table wide (s varchar(134217728), b binary(67108864))")
+		c.a.run("create table made as select * from wide")
 		c.a.wantDescribed("select * from wide", "VARCHAR(134217728), BINARY(67108864)")
 		c.a.wantDescribed("select * from made", "VARCHAR(16777216), BINARY(8388608)")
 		c.a.run("alter table made alter column s set data type varchar(134217728)")
@@ -61,7 +64,8 @@ var columnAssumptions = map[string]assumption{
 	"a timestamp keeps its precision, and finer values lose digits": func(_ *testing.T, c clients) {
 		c.a.run(`create table times as select n, '2024-01-01 00:00:00.123'::timestamp_ntz(3) ntz,
 			null::timestamp_ltz(0) ltz, null::timestamp_tz(6) tz from t`)
-		c.a.wantCells("describe table times", "type", "NUMBER(38,0), TIMESTAMP_NTZ(3), TIMESTAMP_LTZ(0), TIMESTAMP_TZ(6)")
+		c.a.wantCells("describe table times", "type",
+			"NUMBER(38,0), TIMESTAMP_NTZ(3), TIMESTAMP_LTZ(0), TIMESTAMP_TZ(6)")
 		c.a.run("insert into times (n, ntz) select 1, '2024-01-01 00:00:00.456789'::timestamp_ntz(6)")
 		c.a.want("select ntz::timestamp_ntz(9) from times where n = 1", "2024-01-01 00:00:00.456")
 		c.a.want("alter table times alter column ntz set data type timestamp_ntz(6)", "error...")
@@ -94,6 +98,7 @@ var columnAssumptions = map[string]assumption{
 		c.a.want(insert, "1")
 		c.a.want(insert, "0")
 		c.a.run("commit")
-		c.a.want("select (select count(*) from t where ts is null), (select max(ts) from t)", "1 | 2024-01-01 00:00:00.123456")
+		c.a.want("select (select count(*) from t where ts is null), (select max(ts) from t)",
+			"1 | 2024-01-01 00:00:00.123456")
 	},
 }

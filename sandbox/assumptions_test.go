@@ -145,7 +145,8 @@ var transactionAssumptions = map[string]assumption{
 	},
 	"a writer waits, and goes on after a rollback": func(t *testing.T, c clients) {
 		c.a.run("begin", "delete from t")
-		second := c.b.background(t.Context(), "merge into t using (select 0 k) on n = k when matched then update set n = 2")
+		second := c.b.background(t.Context(),
+			"merge into t using (select 0 k) on n = k when matched then update set n = 2")
 		c.a.await(c.b, "BLOCKED", 1)
 		c.a.run("rollback")
 		second("1")

@@ -111,7 +111,7 @@ func (p *parser) function() expr {
 		c.arity(1, 1)
 		return typed(sqltype.Text, "nullif("+quote(c.args[0].typ.Collation)+", '')")
 	default:
-		return apply(c)
+		return translateCall(c)
 	}
 }
 
@@ -163,7 +163,7 @@ func (p *parser) clauses(c *call) {
 	if p.accept("PARTITION BY") {
 		window = "PARTITION BY " + join(list(p, p.comparedExpr), sqlOf)
 	}
-	window += p.sortKeys(func() string { return stored(p.comparedExpr()) })
+	window += p.sortKeys(func() string { return storageSQL(p.comparedExpr()) })
 	unit := p.oneOf("ROWS", "RANGE")
 	if unit != "" {
 		window += " " + unit + " " + p.frame()

@@ -19,7 +19,7 @@ func (p *parser) condition(keyword string) string {
 	return " " + keyword + " " + p.predicate()
 }
 
-func (p *parser) predicate() string { return as(p.expr(), sqltype.Boolean) }
+func (p *parser) predicate() string { return sqlAs(p.expr(), sqltype.Boolean) }
 
 func (p *parser) groupBy(r relation) string {
 	switch {
@@ -30,7 +30,7 @@ func (p *parser) groupBy(r relation) string {
 		return ""
 	}
 	key := func() string {
-		e, i := p.key(r)
+		e, i := p.groupOrSortKey(r)
 		refuseCollated(e)
 		if e.constant && i >= 0 { // DuckDB would read the number itself as a position.
 			return r.columns[i].sql
@@ -56,9 +56,9 @@ func (p *parser) groupBy(r relation) string {
 	}), ", ")
 }
 
-// key reads what to group or sort by: an expression, or a position in the select
+// groupOrSortKey reads what to group or sort by: an expression, or a position in the select
 // list. It also returns the index of that item in the list, or -1 if it is none.
-func (p *parser) key(r relation) (expr, int) {
+func (p *parser) groupOrSortKey(r relation) (expr, int) {
 	e := p.expr()
 	items := r.scope.items
 	isPosition := e.constant && e.name == "" && e.typ.Kind == sqltype.Fixed
@@ -80,12 +80,12 @@ func (p *parser) orderBy(r relation) string {
 			refuseCollated(column)
 			return column.sql
 		}
-		e, i := p.key(r)
+		e, i := p.groupOrSortKey(r)
 		refuseCollated(e)
 		if i >= 0 {
 			return r.columns[i].sql
 		}
-		return stored(e)
+		return storageSQL(e)
 	})
 }
 
@@ -96,7 +96,7 @@ func (p *parser) resultColumn(r relation) (expr, bool) {
 		return expr{}, false
 	}
 	start := p.at
-	i := index(r.columns, p.name())
+	i := indexByName(r.columns, p.name())
 	keyEnds := p.at == len(p.tokens) || slices.ContainsFunc(afterSortKey, p.sees)
 	if i < 0 || !keyEnds {
 		p.at = start

@@ -18,17 +18,17 @@ func widest(t sqltype.Type) sqltype.Type {
 	return wide
 }
 
-// stored returns SQL for e in exactly the DuckDB type that stores it. Without this
+// storageSQL returns SQL for e in exactly the DuckDB type that stores it. Without this
 // cast, a NUMBER may have any of DuckDB's integer and decimal types.
-func stored(e expr) string { return "CAST(" + e.sql + " AS " + e.typ.Storage() + ")" }
+func storageSQL(e expr) string { return "CAST(" + e.sql + " AS " + e.typ.Storage() + ")" }
 
-// as returns SQL for e converted to a kind.
-func as(e expr, kind sqltype.Kind) string { return convert(e, sqltype.Of(kind)).sql }
+// sqlAs returns SQL for e converted to a kind.
+func sqlAs(e expr, kind sqltype.Kind) string { return convert(e, sqltype.Of(kind)).sql }
 
-func bigint(e expr) string { return "CAST(" + as(e, sqltype.Fixed) + " AS BIGINT)" }
+func bigint(e expr) string { return "CAST(" + sqlAs(e, sqltype.Fixed) + " AS BIGINT)" }
 
-// common returns the type that a and b have in common, and fails if there is none.
-func common(a, b expr) sqltype.Type {
+// commonType returns the type that a and b have in common, and fails if there is none.
+func commonType(a, b expr) sqltype.Type {
 	refuseMixedCollations(a.typ.Collation, b.typ.Collation)
 	t, ok := sqltype.Common(a.typ, b.typ)
 	if !ok {
@@ -41,7 +41,7 @@ func common(a, b expr) sqltype.Type {
 func unify(exprs ...expr) []expr {
 	var all expr
 	for _, e := range exprs {
-		all.typ = common(all, e)
+		all.typ = commonType(all, e)
 	}
 	converted := make([]expr, len(exprs))
 	for i, e := range exprs {
@@ -51,7 +51,7 @@ func unify(exprs ...expr) []expr {
 }
 
 // convert returns e as a value of type t, without checking its size.
-func convert(e expr, t sqltype.Type) expr { return expr{sql: conversion(e, t, "CAST"), typ: t} }
+func convert(e expr, t sqltype.Type) expr { return expr{sql: conversionSQL(e, t, "CAST"), typ: t} }
 
 // cast is like convert, but a value that is too large for t is an error. With
 // try, every value that would be an error is NULL.
@@ -60,7 +60,7 @@ func cast(e expr, t sqltype.Type, try bool) expr {
 	if try {
 		operator = "TRY_CAST"
 	}
-	sql := conversion(e, t, operator)
+	sql := conversionSQL(e, t, operator)
 	switch {
 	case t.Holds(e.typ) || e.typ.Kind == sqltype.Null:
 		// Every value fits.
@@ -92,15 +92,15 @@ func cast(e expr, t sqltype.Type, try bool) expr {
 // storedTimeScale is the number of digits of a second that DuckDB keeps.
 const storedTimeScale = 6
 
-// conversion returns SQL that converts e with the operator CAST or TRY_CAST.
-func conversion(e expr, t sqltype.Type, operator string) string {
+// conversionSQL returns SQL that converts e with the operator CAST or TRY_CAST.
+func conversionSQL(e expr, t sqltype.Type, operator string) string {
 	from, to := e.typ.Kind, t.Kind
 	native := func(sql string) string { return operator + "(" + sql + " AS " + t.Storage() + ")" }
 	switch {
 	case sameStorage(e.typ, t):
 		return e.sql
 	case from == sqltype.Null:
-		return native(stored(e))
+		return native(storageSQL(e))
 	case to.IsJSON():
 		return toJSON(e, to)
 	case from.IsJSON():
@@ -120,7 +120,7 @@ func conversion(e expr, t sqltype.Type, operator string) string {
 		}
 		return native(operator + "(" + text + " AS TIMESTAMPTZ)")
 	case from.IsNumber() && to.IsTimestamp():
-		return "make_timestamp(CAST(" + stored(e) + " * 1000000 AS BIGINT))"
+		return "make_timestamp(CAST(" + storageSQL(e) + " * 1000000 AS BIGINT))"
 	case castsAlike(from, to):
 		return native(e.sql)
 	}
@@ -163,11 +163,11 @@ func castsAlike(from, to sqltype.Kind) bool {
 // a timestamp as a count of seconds.
 func fromJSON(e expr, t sqltype.Type, operator string) string {
 	text := typed(sqltype.Text, "("+e.sql+" ->> '$')")
-	fromText := conversion(text, t, operator)
+	fromText := conversionSQL(text, t, operator)
 	if !t.Kind.IsTimestamp() {
 		return fromText
 	}
-	fromSeconds := conversion(convert(text, sqltype.Of(sqltype.Fixed)), t, operator)
+	fromSeconds := conversionSQL(convert(text, sqltype.Of(sqltype.Fixed)), t, operator)
 	return fmt.Sprintf("CASE WHEN json_type(%s) LIKE '%%BIGINT' THEN %s ELSE %s END", e.sql, fromSeconds, fromText)
 }
 
@@ -175,9 +175,9 @@ func fromJSON(e expr, t sqltype.Type, operator string) string {
 func toText(e expr) string {
 	switch e.typ.Kind {
 	case sqltype.Fixed:
-		return "CAST(" + stored(e) + " AS VARCHAR)"
+		return "CAST(" + storageSQL(e) + " AS VARCHAR)"
 	case sqltype.Real:
-		return "regexp_replace(CAST(" + stored(e) + ` AS VARCHAR), '\.0$', '')`
+		return "regexp_replace(CAST(" + storageSQL(e) + ` AS VARCHAR), '\.0$', '')`
 	case sqltype.Binary:
 		return "hex(" + e.sql + ")"
 	case sqltype.Time:
@@ -212,9 +212,9 @@ func toJSON(e expr, to sqltype.Kind) string {
 		sql, strings.ToUpper(string(to)), other)
 }
 
-// cell returns SQL for e as text in the form that the wire protocol gives it.
-func cell(e expr) string {
-	sql := stored(e)
+// wireText returns SQL for e as text in the form that the wire protocol gives it.
+func wireText(e expr) string {
+	sql := storageSQL(e)
 	switch k := e.typ.Kind; {
 	case k == sqltype.Real || k == sqltype.Binary:
 		return toText(e)

@@ -65,8 +65,8 @@ func findUnit(spelling string) part {
 	return p
 }
 
-// temporal returns e as a date, a time or a timestamp.
-func temporal(e expr) expr {
+// asTemporal returns e as a date, a time or a timestamp.
+func asTemporal(e expr) expr {
 	if e.typ.Kind.HasDate() || e.typ.Kind == sqltype.Time {
 		return e
 	}
@@ -76,12 +76,12 @@ func temporal(e expr) expr {
 	return convert(e, sqltype.Of(sqltype.TimestampNTZ))
 }
 
-// instant returns SQL for e as a timestamp. A time is taken on 1970-01-01.
-func instant(e expr) string {
+// timestampSQL returns SQL for e as a timestamp. A time is taken on 1970-01-01.
+func timestampSQL(e expr) string {
 	if e.typ.Kind == sqltype.Time {
 		return "(DATE '1970-01-01' + " + e.sql + ")"
 	}
-	return as(temporal(e), sqltype.TimestampNTZ)
+	return sqlAs(asTemporal(e), sqltype.TimestampNTZ)
 }
 
 func dateArithmetic(a expr, operator string, b expr) expr {
@@ -98,14 +98,14 @@ func dateArithmetic(a expr, operator string, b expr) expr {
 }
 
 func addUnits(e expr, unit part, count string) expr {
-	t := temporal(e).typ
+	t := asTemporal(e).typ
 	if t.Kind == sqltype.Date && !unit.inDate {
 		t = sqltype.Of(sqltype.TimestampNTZ)
 	}
 	if unit.name() == "millisecond" || unit.name() == "microsecond" {
 		t.Scale = sqltype.MaxTimeScale // the sum may have more digits than e has
 	}
-	sql := fmt.Sprintf("CAST(%s + INTERVAL %s * %s AS %s)", instant(e), unit.step, count, t.Storage())
+	sql := fmt.Sprintf("CAST(%s + INTERVAL %s * %s AS %s)", timestampSQL(e), unit.step, count, t.Storage())
 	return expr{sql: sql, typ: t}
 }
 
@@ -123,7 +123,7 @@ func (p *parser) addInterval(e expr, sign string) expr {
 			fail(sqlerr.Syntax, "Invalid interval '%s'", text)
 		}
 		e = addUnits(e, findUnit(words[1]), fmt.Sprintf("(%s %d)", sign, count))
-		p.bounded(e.sql)
+		p.checkSize(e.sql)
 	}
 	return e
 }
@@ -138,15 +138,15 @@ func dateAdd(c call) expr {
 func dateDiff(c call) expr {
 	c.arity(3, 3)
 	sql := fmt.Sprintf("date_diff('%s', date_trunc('%[1]s', %s), date_trunc('%[1]s', %[3]s))",
-		findUnit(c.constant(0)).name(), instant(c.args[1]), instant(c.args[2]))
+		findUnit(c.constant(0)).name(), timestampSQL(c.args[1]), timestampSQL(c.args[2]))
 	return expr{sql: sql, typ: sqltype.Number(18, 0)}
 }
 
 func dateTrunc(c call) expr {
 	c.arity(2, 2)
-	t := temporal(c.args[1]).typ
+	t := asTemporal(c.args[1]).typ
 	unit := findUnit(c.constant(0))
-	sql := fmt.Sprintf("CAST(date_trunc('%s', %s) AS %s)", unit.name(), instant(c.args[1]), t.Storage())
+	sql := fmt.Sprintf("CAST(date_trunc('%s', %s) AS %s)", unit.name(), timestampSQL(c.args[1]), t.Storage())
 	return expr{sql: sql, typ: t}
 }
 
@@ -160,7 +160,7 @@ func datePart(c call) expr {
 	if !p.inDate && p.step == "" { // The part is nanosecond or an epoch, which have many digits.
 		t = sqltype.Of(sqltype.Fixed)
 	}
-	return expr{sql: strings.ReplaceAll(p.extract, "$1", instant(c.args[1])), typ: t}
+	return expr{sql: strings.ReplaceAll(p.extract, "$1", timestampSQL(c.args[1])), typ: t}
 }
 
 // namedPart is YEAR, MONTH and the other functions that are named for a part.
@@ -175,7 +175,7 @@ func lastDay(c call) expr {
 	if len(c.args) == 2 {
 		unit = findUnit(c.constant(1))
 	}
-	nextStart := fmt.Sprintf("date_trunc('%s', %s) + INTERVAL %s", unit.name(), instant(c.args[0]), unit.step)
+	nextStart := fmt.Sprintf("date_trunc('%s', %s) + INTERVAL %s", unit.name(), timestampSQL(c.args[0]), unit.step)
 	return typed(sqltype.Date, "(CAST("+nextStart+" AS DATE) - 1)")
 }
 
@@ -196,7 +196,7 @@ func toTemporal(kind sqltype.Kind) func(call) expr {
 			if c.try {
 				function = "try_strptime("
 			}
-			parsed := function + as(e, sqltype.Text) + ", " + timeFormat(c.constant(1)) + ")"
+			parsed := function + sqlAs(e, sqltype.Text) + ", " + timeFormat(c.constant(1)) + ")"
 			e = typed(sqltype.TimestampNTZ, "CAST("+parsed+" AS TIMESTAMP)")
 		}
 		return cast(e, sqltype.Of(kind), c.try)
@@ -211,7 +211,7 @@ func toChar(c call) expr {
 	if c.args[0].typ.Kind.IsNumber() {
 		refuse("%s of a number with a format", c.name)
 	}
-	return typed(sqltype.Text, "strftime("+instant(c.args[0])+", "+timeFormat(c.constant(1))+")")
+	return typed(sqltype.Text, "strftime("+timestampSQL(c.args[0])+", "+timeFormat(c.constant(1))+")")
 }
 
 // formatElements pairs Snowflake's format elements, longer ones first, with

@@ -58,13 +58,13 @@ func (p *parser) create() Create {
 		p.createView(&c)
 	default:
 		p.refuseAny("CLONE")
-		p.options()
+		p.skipOptions()
 	}
-	distinct(c.Object.Columns)
+	checkDistinctNames(c.Object.Columns)
 	return c
 }
 
-func distinct(columns []catalog.Column) {
+func checkDistinctNames(columns []catalog.Column) {
 	seen := map[string]bool{}
 	for _, c := range columns {
 		if seen[c.Name] {
@@ -74,8 +74,8 @@ func distinct(columns []catalog.Column) {
 	}
 }
 
-// options skips the properties of an object that mean nothing to the sandbox.
-func (p *parser) options() {
+// skipOptions skips the properties of an object that mean nothing to the sandbox.
+func (p *parser) skipOptions() {
 	for {
 		p.refuseAny("DEFAULT_DDL_COLLATION")
 		switch {
@@ -98,17 +98,17 @@ func (p *parser) createTable(c *Create) {
 			from += " LIMIT 0"
 		}
 		c.Object.Columns = original.Columns
-		c.Rows = "SELECT " + fields(original.Columns, p.scope.star(nil)) + from
-		p.options()
+		c.Rows = "SELECT " + storageSelectList(original.Columns, p.scope.star(nil)) + from
+		p.skipOptions()
 		return
 	}
-	p.options()
+	p.skipOptions()
 	listed := p.columnList()
-	p.options()
+	p.skipOptions()
 	if p.accept("AS") {
 		r := p.query()
-		c.Object.Columns = completed(listed, r)
-		c.Rows = "SELECT " + fields(c.Object.Columns, r.columns) + " FROM (" + r.sql + ")"
+		c.Object.Columns = createdColumns(listed, r)
+		c.Rows = "SELECT " + storageSelectList(c.Object.Columns, r.columns) + " FROM (" + r.sql + ")"
 		return
 	}
 	if len(listed) == 0 || slices.ContainsFunc(listed, untyped) {
@@ -116,22 +116,22 @@ func (p *parser) createTable(c *Create) {
 	}
 	nulls := slices.Repeat([]expr{{sql: "NULL"}}, len(listed))
 	c.Object.Columns = listed
-	c.Rows = "SELECT " + fields(listed, nulls) + " LIMIT 0"
+	c.Rows = "SELECT " + storageSelectList(listed, nulls) + " LIMIT 0"
 }
 
 func (p *parser) createView(c *Create) {
-	p.options()
+	p.skipOptions()
 	listed := p.columnList()
-	p.options()
+	p.skipOptions()
 	if c.Object.Kind == catalog.DynamicTable {
 		p.refreshOptions()
 	}
 	p.expect("AS")
-	p.home = c.Object.Path.Parent() // A view resolves short names in its own schema.
+	p.schema = c.Object.Path.Parent() // A view resolves short names in its own schema.
 	start := p.at
 	r := p.query()
-	c.Object.Query = p.since(start)
-	c.Object.Columns = completed(listed, r)
+	c.Object.Query = p.sourceSince(start)
+	c.Object.Columns = createdColumns(listed, r)
 	c.Rows = r.sql
 }
 
@@ -143,7 +143,7 @@ func (p *parser) refreshOptions() {
 		given[p.expect("TARGET_LAG", "WAREHOUSE", "REFRESH_MODE", "INITIALIZE")] = true
 		p.expect("=")
 		p.next()
-		p.options()
+		p.skipOptions()
 	}
 	if !given["TARGET_LAG"] || !given["WAREHOUSE"] {
 		fail(sqlerr.Syntax, "A dynamic table needs the options TARGET_LAG and WAREHOUSE.")
@@ -152,13 +152,13 @@ func (p *parser) refreshOptions() {
 
 func untyped(c catalog.Column) bool { return c.Type.Kind == sqltype.Null }
 
-// completed returns the columns of a table or view that is made from a query. The
+// createdColumns returns the columns of a table or view that is made from a query. The
 // column list, if there is one, gives them other names and perhaps other types.
-func completed(listed []catalog.Column, r relation) []catalog.Column {
+func createdColumns(listed []catalog.Column, r relation) []catalog.Column {
 	if listed == nil && r.lacksAlias {
 		fail(sqlerr.UnnamedColumn, "Missing column specification")
 	}
-	columns := declared(r.columns)
+	columns := resultColumns(r.columns)
 	for i, c := range columns {
 		columns[i].Type = c.Type.AsColumn()
 	}
@@ -213,11 +213,11 @@ func (p *parser) columnDefinition() catalog.Column {
 			leave := p.enter(&scope{})
 			p.sum() // This only checks it. Its text is translated again at each use.
 			leave()
-			c.Default = p.since(start)
+			c.Default = p.sourceSince(start)
 		case "COMMENT":
 			p.text()
 		case "REFERENCES":
-			p.dotted()
+			p.dottedName()
 			if p.sees("(") {
 				p.skip()
 			}
@@ -227,24 +227,24 @@ func (p *parser) columnDefinition() catalog.Column {
 	}
 }
 
-// fields returns a select list that stores values in columns, as f1, f2 and so on.
-func fields(columns []catalog.Column, values []expr) string {
+// storageSelectList returns a select list that stores values in columns, as f1, f2 and so on.
+func storageSelectList(columns []catalog.Column, values []expr) string {
 	items := make([]string, len(columns))
 	for i, c := range columns {
-		items[i] = fmt.Sprintf("%s AS f%d", assign(c, values[i]), i+1)
+		items[i] = fmt.Sprintf("%s AS f%d", assignSQL(c, values[i]), i+1)
 	}
 	return strings.Join(items, ", ")
 }
 
-// assign returns SQL for e as column c stores it. That SQL fails if a value does
+// assignSQL returns SQL for e as column c stores it. That SQL fails if a value does
 // not fit.
-func assign(c catalog.Column, e expr) string {
+func assignSQL(c catalog.Column, e expr) string {
 	if needsCast(e.typ.Kind, c.Type.Kind) {
 		fail(sqlerr.ColumnType,
 			"Expression type does not match column data type, expecting %s but got %s for column %s",
 			c.Type, e.typ, c.Name)
 	}
-	sql := stored(cast(e, c.Type, false))
+	sql := storageSQL(cast(e, c.Type, false))
 	if c.NotNull {
 		return "coalesce(" + sql + ", " + raise(sqlerr.NullValue, "'NULL result in a non-nullable column'") + ")"
 	}
@@ -266,7 +266,7 @@ func (p *parser) defaultOf(c catalog.Column) expr {
 	if c.Default == "" {
 		return expr{sql: "NULL"}
 	}
-	return p.parser(c.Default, p.home).sum()
+	return p.parser(c.Default, p.schema).sum()
 }
 
 func (p *parser) drop() Drop {
@@ -297,7 +297,7 @@ func (p *parser) alter() Statement {
 		refuse("ALTER VIEW, other than RENAME TO")
 	}
 	a := p.alterColumns(object)
-	distinct(a.Columns)
+	checkDistinctNames(a.Columns)
 	return a
 }
 
@@ -312,7 +312,7 @@ func (p *parser) alterColumns(table *catalog.Object) Alter {
 		p.each(func() {
 			p.accept("ALTER", "MODIFY")
 			p.accept("COLUMN")
-			i := p.pick(values)
+			i := p.columnIndex(values)
 			p.alterColumn(&a.Columns[i])
 		})
 		if enclosed {
@@ -321,7 +321,7 @@ func (p *parser) alterColumns(table *catalog.Object) Alter {
 		return a
 	case "RENAME":
 		p.expect("COLUMN")
-		i := p.pick(values)
+		i := p.columnIndex(values)
 		p.expect("TO")
 		a.Columns[i].Name = p.name()
 		return a
@@ -338,7 +338,7 @@ func (p *parser) alterColumns(table *catalog.Object) Alter {
 	case "DROP":
 		p.each(func() {
 			p.accept("COLUMN")
-			i := p.pick(values)
+			i := p.columnIndex(values)
 			a.Columns = slices.Delete(a.Columns, i, i+1)
 			values = slices.Delete(values, i, i+1)
 			if len(values) == 0 {
@@ -348,7 +348,7 @@ func (p *parser) alterColumns(table *catalog.Object) Alter {
 	default:
 		refuse("ALTER TABLE ... %s", verb)
 	}
-	a.Rows = "SELECT " + fields(a.Columns, values) + " FROM " + from
+	a.Rows = "SELECT " + storageSelectList(a.Columns, values) + " FROM " + from
 	return a
 }
 

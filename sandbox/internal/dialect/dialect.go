@@ -40,11 +40,11 @@ type Session interface {
 type Translation struct {
 	Statement Statement
 
-	session Session
-	now     time.Time // the value of CURRENT_TIMESTAMP
-	names   []string  // names[N] is the user's name for the column cN
-	depth   int       // of the parser's recursion
-	written int       // bytes in all expressions so far
+	session   Session
+	now       time.Time // the value of CURRENT_TIMESTAMP
+	names     []string  // names[N] is the user's name for the column cN
+	depth     int       // of the parser's recursion
+	exprBytes int       // bytes in all expressions so far
 }
 
 // Translate reads one statement. Its errors are the session's, or
@@ -62,7 +62,7 @@ func Translate(sql string, session Session) (t *Translation, err error) {
 	t = &Translation{session: session, now: time.Now().UTC()}
 	p := t.parser(sql, catalog.Path{session.Current("DATABASE"), session.Current("SCHEMA")})
 	t.Statement = p.statement()
-	p.end()
+	p.expectEnd()
 	return t, nil
 }
 
@@ -75,9 +75,9 @@ func (t *Translation) newColumn(userName string) string {
 
 var columnName = regexp.MustCompile(`\bc\d+\b`)
 
-// Explain puts the user's names back into an error that DuckDB gave when it
+// RestoreNames puts the user's names back into an error that DuckDB gave when it
 // compiled the translation.
-func (t *Translation) Explain(err error) error {
+func (t *Translation) RestoreNames(err error) error {
 	e, ok := errors.AsType[*sqlerr.Error](err)
 	mayNameColumns := ok && (e.Code == sqlerr.NotGrouped || e.Code == sqlerr.Syntax)
 	if !mayNameColumns {

@@ -57,7 +57,8 @@ func (t target) change(action string, values []expr, from string) string {
 	if action == inserted {
 		old = "CAST(NULL AS UUID)"
 	}
-	return fmt.Sprintf("SELECT %s AS old, '%s' AS action, %s FROM %s", old, action, fields(t.Columns, values), from)
+	return fmt.Sprintf("SELECT %s AS old, '%s' AS action, %s FROM %s",
+		old, action, storageSelectList(t.Columns, values), from)
 }
 
 func (t target) write(verb, action, changes string) Write {
@@ -97,14 +98,14 @@ func (p *parser) insertColumns(t target) []int {
 		return positions
 	}
 	p.eachInGroup(func() {
-		positions = append(positions, p.pickOnce(t, positions))
+		positions = append(positions, p.unusedColumnIndex(t, positions))
 	})
 	return positions
 }
 
-// pickOnce reads the name of a column of t that has not been taken yet.
-func (p *parser) pickOnce(t target, taken []int) int {
-	i := p.pick(t.values)
+// unusedColumnIndex reads the name of a column of t that has not been taken yet.
+func (p *parser) unusedColumnIndex(t target, taken []int) int {
+	i := p.columnIndex(t.values)
 	if slices.Contains(taken, i) {
 		fail(sqlerr.DuplicateColumn, "duplicate column name '%s'", t.values[i].name)
 	}
@@ -135,7 +136,7 @@ func (p *parser) update() Write {
 	start := p.at
 	p.skipSelectList()
 	end := p.at
-	from := p.matching(t, "FROM")
+	from := p.matchingRows(t, "FROM")
 	rest := p.at
 	p.at = start
 	row := p.assignments(t)
@@ -146,9 +147,9 @@ func (p *parser) update() Write {
 	return t.write("UPDATE", updated, t.change(updated, row, from))
 }
 
-// matching reads the other tables of an UPDATE or DELETE, which follow keyword,
+// matchingRows reads the other tables of an UPDATE or DELETE, which follow keyword,
 // and its WHERE. It returns a FROM with one row for each row of t that matches.
-func (p *parser) matching(t target, keyword string) string {
+func (p *parser) matchingRows(t target, keyword string) string {
 	if !p.accept(keyword) {
 		return t.sql + p.condition("WHERE")
 	}
@@ -163,7 +164,7 @@ func (p *parser) assignments(t target) []expr {
 	row := slices.Clone(t.values)
 	var taken []int
 	p.each(func() {
-		i := p.pickOnce(t, taken)
+		i := p.unusedColumnIndex(t, taken)
 		taken = append(taken, i)
 		p.expect("=")
 		row[i] = p.expr()
@@ -174,7 +175,7 @@ func (p *parser) assignments(t target) []expr {
 func (p *parser) delete() Write {
 	p.expect("FROM")
 	t := p.target(p.writable("DELETE", "DELETE"), p.alias)
-	return t.write("DELETE", deleted, t.change(deleted, t.values, p.matching(t, "USING")))
+	return t.write("DELETE", deleted, t.change(deleted, t.values, p.matchingRows(t, "USING")))
 }
 
 func (p *parser) truncate() Statement {

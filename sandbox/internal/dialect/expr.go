@@ -13,10 +13,10 @@ import (
 // The methods below read expressions, from the loosest operator to the tightest.
 
 func (p *parser) expr() expr {
-	defer p.descend()()
+	defer p.countDepth()()
 	e := p.logical("OR", func() expr { return p.logical("AND", p.negation) })
-	p.written += len(e.sql)
-	p.bounded(e.sql)
+	p.exprBytes += len(e.sql)
+	p.checkSize(e.sql)
 	return e
 }
 
@@ -25,9 +25,9 @@ func (p *parser) logical(operator string, operand func() expr) expr {
 	if !p.sees(operator) {
 		return e
 	}
-	sql := as(e, sqltype.Boolean)
+	sql := sqlAs(e, sqltype.Boolean)
 	for p.accept(operator) {
-		sql = p.bounded(sql + " " + operator + " " + as(operand(), sqltype.Boolean))
+		sql = p.checkSize(sql + " " + operator + " " + sqlAs(operand(), sqltype.Boolean))
 	}
 	return typed(sqltype.Boolean, "("+sql+")")
 }
@@ -36,11 +36,11 @@ func (p *parser) negation() expr {
 	if !p.accept("NOT") {
 		return p.comparison()
 	}
-	defer p.descend()()
+	defer p.countDepth()()
 	return not(p.negation())
 }
 
-func not(e expr) expr { return typed(sqltype.Boolean, "(NOT "+as(e, sqltype.Boolean)+")") }
+func not(e expr) expr { return typed(sqltype.Boolean, "(NOT "+sqlAs(e, sqltype.Boolean)+")") }
 
 // comparison reads a value and any number of tests of it, as in a = b IS NULL.
 func (p *parser) comparison() expr {
@@ -51,7 +51,7 @@ func (p *parser) comparison() expr {
 			return e
 		}
 		e = tested
-		p.bounded(e.sql)
+		p.checkSize(e.sql)
 	}
 }
 
@@ -108,7 +108,7 @@ func (p *parser) match(e expr, operator string) expr {
 		refuseCollated(all...)
 		return typed(sqltype.Boolean, "("+all[0].sql+" IN ("+join(all[1:], sqlOf)+"))")
 	case "RLIKE", "REGEXP":
-		return apply(call{name: "RLIKE", args: []expr{e, p.sum()}})
+		return translateCall(call{name: "RLIKE", args: []expr{e, p.sum()}})
 	default:
 		return p.like(e, operator)
 	}
@@ -133,8 +133,8 @@ func (p *parser) like(e expr, operator string) expr {
 	}
 	sql := ""
 	for _, pattern := range patterns {
-		test := as(e, sqltype.Text) + " " + operator + " " + as(pattern, sqltype.Text) + escape
-		sql = p.bounded(sql + between + test)
+		test := sqlAs(e, sqltype.Text) + " " + operator + " " + sqlAs(pattern, sqltype.Text) + escape
+		sql = p.checkSize(sql + between + test)
 	}
 	return typed(sqltype.Boolean, "("+strings.TrimPrefix(sql, between)+")")
 }
@@ -142,7 +142,7 @@ func (p *parser) like(e expr, operator string) expr {
 // quantified compares a value, or a row of them, with the rows of a subquery.
 func (p *parser) quantified(row []expr, operator string) expr {
 	r := p.subquery()
-	columns := p.align([][]expr{row, r.columns})
+	columns := p.alignColumns([][]expr{row, r.columns})
 	refuseCollated(columns...)
 	sql := fmt.Sprintf("((%s) %s (SELECT %s FROM (%s)))", join(row, sqlOf), operator, join(r.columns, sqlOf), r.sql)
 	return typed(sqltype.Boolean, sql)
@@ -168,7 +168,7 @@ func (p *parser) binary(operand func() expr, operators ...string) expr {
 		default:
 			e = arithmetic(e, operator, operand())
 		}
-		p.bounded(e.sql)
+		p.checkSize(e.sql)
 	}
 }
 
@@ -177,7 +177,7 @@ func (p *parser) signed() expr {
 	if sign == "" {
 		return p.postfix()
 	}
-	defer p.descend()()
+	defer p.countDepth()()
 	e := numeric(p.signed())
 	if e.constant && sign == "-" && !strings.HasPrefix(e.value, "-") {
 		return expr{sql: "(-" + e.sql + ")", typ: e.typ, constant: true, value: "-" + e.value}
@@ -205,12 +205,12 @@ func (p *parser) postfix() expr {
 			if !p.peek(0).IsName() {
 				p.unexpected()
 			}
-			e = element(e, stringLiteral(spelled(p.next())))
+			e = element(e, stringLiteral(nameAsWritten(p.next())))
 			inPath = true
 		default:
 			return e
 		}
-		p.bounded(e.sql)
+		p.checkSize(e.sql)
 	}
 }
 
@@ -227,7 +227,7 @@ func (p *parser) primary() expr {
 	case t.Is("("):
 		return p.parenthesised()
 	case p.accept("["):
-		return apply(call{name: "ARRAY_CONSTRUCT", args: p.arguments("]", p.expr)})
+		return translateCall(call{name: "ARRAY_CONSTRUCT", args: p.arguments("]", p.expr)})
 	case p.accept("{"):
 		return p.objectLiteral()
 	case t.Is("?"):
@@ -254,7 +254,7 @@ func (p *parser) primary() expr {
 			return e
 		}
 	}
-	parts := p.dotted()
+	parts := p.dottedName()
 	if p.sees("(") {
 		fail(sqlerr.UnknownFunction, "Unknown function %s", strings.Join(parts, "."))
 	}
@@ -293,7 +293,7 @@ func (p *parser) parenthesised() expr {
 		return p.quantified(row, operator)
 	}
 	rows := append([][]expr{row}, group(p, func() []expr { return group(p, p.expr) })...)
-	columns := p.align(rows)
+	columns := p.alignColumns(rows)
 	refuseCollated(columns...)
 	tuples := join(rows[1:], func(row []expr) string { return "(" + join(row, sqlOf) + ")" })
 	return typed(sqltype.Boolean, fmt.Sprintf("((%s) %s (VALUES %s))", join(row, sqlOf), operator, tuples))
@@ -307,7 +307,7 @@ func (p *parser) objectLiteral() expr {
 		args = append(args, p.expr())
 		return expr{}
 	})
-	return apply(call{name: "OBJECT_CONSTRUCT", args: args})
+	return translateCall(call{name: "OBJECT_CONSTRUCT", args: args})
 }
 
 // arguments reads a list, which may be empty, and the bracket that closes it.
@@ -340,16 +340,16 @@ func (p *parser) caseExpr() expr {
 		results = append(results, p.expr())
 	}
 	p.expect("END")
-	return choose(conditions, results)
+	return caseWhen(conditions, results)
 }
 
-// choose returns a CASE that gives the result of the first true condition. If there
+// caseWhen returns a CASE that gives the result of the first true condition. If there
 // is one result more than there are conditions, the last is the default.
-func choose(conditions, results []expr) expr {
+func caseWhen(conditions, results []expr) expr {
 	results = unify(results...)
 	var sql strings.Builder
 	for i, condition := range conditions {
-		sql.WriteString(" WHEN " + as(condition, sqltype.Boolean) + " THEN " + results[i].sql)
+		sql.WriteString(" WHEN " + sqlAs(condition, sqltype.Boolean) + " THEN " + results[i].sql)
 	}
 	if len(results) > len(conditions) {
 		sql.WriteString(" ELSE " + results[len(conditions)].sql)

@@ -20,13 +20,13 @@ type source struct {
 
 // from reads tables and their joins, and adds their columns to the scope.
 func (p *parser) from() string {
-	defer p.descend()()
+	defer p.countDepth()()
 	first := len(p.scope.columns)
 	sql := p.table()
 	for {
 		p.refuseAny("ASOF JOIN")
 		if p.accept(",", "CROSS JOIN") {
-			sql = p.bounded(sql + " CROSS JOIN " + p.table())
+			sql = p.checkSize(sql + " CROSS JOIN " + p.table())
 			continue
 		}
 		natural := p.accept("NATURAL")
@@ -47,7 +47,7 @@ func (p *parser) from() string {
 		default:
 			sql += "true"
 		}
-		sql = p.bounded(sql)
+		sql = p.checkSize(sql)
 	}
 }
 
@@ -165,7 +165,7 @@ func (p *parser) bind(s source) string {
 
 // named reads the name of a CTE, a table or a view.
 func (p *parser) named() source {
-	parts := p.dotted()
+	parts := p.dottedName()
 	for _, c := range slices.Backward(p.ctes) {
 		if len(parts) == 1 && c.name == parts[0] {
 			c.used = true
@@ -175,7 +175,7 @@ func (p *parser) named() source {
 	if len(parts) == 1 && parts[0] == "DUAL" {
 		return source{sql: "(SELECT NULL)", columns: []expr{{name: "COLUMN1"}}}
 	}
-	return p.object(p.lookup(p.complete(parts, catalog.Table), "SELECT"))
+	return p.object(p.lookup(p.qualify(parts, catalog.Table), "SELECT"))
 }
 
 // object returns a table as a source, or translates the query of a view.
@@ -216,7 +216,7 @@ func (p *parser) values() relation {
 	for i := range rows[0] {
 		rows[0][i].name = fmt.Sprintf("COLUMN%d", i+1)
 	}
-	columns := p.align(rows)
+	columns := p.alignColumns(rows)
 	tuples := join(rows, func(row []expr) string { return "(" + join(row, sqlOf) + ")" })
 	sql := "SELECT * FROM (VALUES " + tuples + ") AS v(" + join(columns, sqlOf) + ")"
 	return relation{sql: sql, columns: columns}

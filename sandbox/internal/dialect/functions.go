@@ -53,7 +53,7 @@ func defineFunctions() {
 	define("LISTAGG", "$D$O$W", listagg)
 	define("ARRAY_AGG ARRAYAGG", "$D$O$W", arrayAgg)
 	define("DECODE", "", decode)
-	define("GREATEST LEAST", "", extreme)
+	define("GREATEST LEAST", "", greatestOrLeast)
 	define("CONCAT", "", func(c call) expr {
 		c.arity(1, math.MaxInt)
 		return concat(c.args)
@@ -94,8 +94,8 @@ func defineFunctions() {
 	}
 }
 
-// apply translates a call.
-func apply(c call) expr {
+// translateCall translates a call.
+func translateCall(c call) expr {
 	loadFunctions.Do(defineFunctions)
 	if strings.HasPrefix(c.name, "TRY_TO_") {
 		c.name, c.try = strings.TrimPrefix(c.name, "TRY_"), true
@@ -171,7 +171,7 @@ func (t template) translate(c call) expr {
 	var same expr // has the type that the arguments of kind "same" share
 	for i, e := range args {
 		if kind(i) == "same" {
-			same.typ = common(same, e)
+			same.typ = commonType(same, e)
 		}
 	}
 	for i := range args {
@@ -208,7 +208,7 @@ func (c call) coerce(i int, kind string, same sqltype.Type) expr {
 	case "int":
 		return typed(sqltype.Fixed, bigint(e))
 	case "moment":
-		return temporal(e)
+		return asTemporal(e)
 	case "flags":
 		return typed(sqltype.Text, regexpFlags(c.constant(i)))
 	case "json":

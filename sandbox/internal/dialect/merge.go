@@ -52,7 +52,7 @@ func mergeChanges(t target, clauses []mergeClause, from string) string {
 	action := byClause(func(c mergeClause) string { return quote(c.action) })
 	items := []string{t.rowID + " AS old", action + " AS action"}
 	for i, column := range t.Columns {
-		value := byClause(func(c mergeClause) string { return assign(column, c.row[i]) })
+		value := byClause(func(c mergeClause) string { return assignSQL(column, c.row[i]) })
 		items = append(items, fmt.Sprintf("%s AS f%d", value, i+1))
 	}
 
@@ -105,7 +105,7 @@ func (p *parser) byName(t target, columns []expr) []expr {
 	}
 	row := make([]expr, len(columns))
 	for i, c := range t.values {
-		j := index(columns, c.name)
+		j := indexByName(columns, c.name)
 		if j < 0 {
 			p.invalidIdentifier(p.tokens[p.at-1].Offset, c.name)
 		}

@@ -28,11 +28,11 @@ func arithmetic(a expr, operator string, b expr) expr {
 	}
 	a, b = numeric(a), numeric(b)
 	if a.typ.Kind == sqltype.Real || b.typ.Kind == sqltype.Real {
-		return typed(sqltype.Real, "("+as(a, sqltype.Real)+" "+operator+" "+as(b, sqltype.Real)+")")
+		return typed(sqltype.Real, "("+sqlAs(a, sqltype.Real)+" "+operator+" "+sqlAs(b, sqltype.Real)+")")
 	}
 	x, y := a.typ, b.typ
 	digits, scale := max(x.Digits(), y.Digits())+1, max(x.Scale, y.Scale)
-	e := expr{sql: "(" + stored(a) + " " + operator + " " + b.sql + ")", typ: sqltype.Number(digits+scale, scale)}
+	e := expr{sql: "(" + storageSQL(a) + " " + operator + " " + b.sql + ")", typ: sqltype.Number(digits+scale, scale)}
 	switch operator {
 	case "*":
 		scale = min(x.Scale+y.Scale, max(scale, 12))
@@ -69,9 +69,9 @@ func safeDivide(c call) expr {
 	c.arity(2, 2)
 	zero, divisor := numberLiteral("0"), c.args[1]
 	if c.name == "DIV0NULL" {
-		divisor = apply(call{name: "ZEROIFNULL", args: []expr{divisor}})
+		divisor = translateCall(call{name: "ZEROIFNULL", args: []expr{divisor}})
 	}
-	return choose([]expr{compare(divisor, "=", zero)},
+	return caseWhen([]expr{compare(divisor, "=", zero)},
 		[]expr{arithmetic(c.args[0], "*", zero), arithmetic(c.args[0], "/", divisor)})
 }
 
@@ -91,12 +91,12 @@ func rounding(function string) func(call) expr {
 			scale := min(max(places, 0), t.Scale)
 			t = sqltype.Number(t.Digits()+1+scale, scale)
 		}
-		sql := fmt.Sprintf("%s(%s, %d)", function, stored(x), places)
+		sql := fmt.Sprintf("%s(%s, %d)", function, storageSQL(x), places)
 		if function == "floor" || function == "ceil" {
 			shift := func(by int) string { return numberLiteral("1e" + strconv.Itoa(by)).sql }
-			sql = fmt.Sprintf("%s(%s * %s) * %s", function, stored(x), shift(places), shift(-places))
+			sql = fmt.Sprintf("%s(%s * %s) * %s", function, storageSQL(x), shift(places), shift(-places))
 		}
-		return expr{sql: stored(expr{sql: sql, typ: t}), typ: t}
+		return expr{sql: storageSQL(expr{sql: sql, typ: t}), typ: t}
 	}
 }
 
@@ -108,7 +108,7 @@ func aggregateNumber(c call, function string, result func(sqltype.Type) sqltype.
 	if x.typ.Kind == sqltype.Fixed {
 		x = convert(x, result(x.typ))
 	}
-	return expr{sql: function + "(" + c.distinct + stored(x) + ")" + c.over, typ: x.typ}
+	return expr{sql: function + "(" + c.distinct + storageSQL(x) + ")" + c.over, typ: x.typ}
 }
 
 func sum(c call) expr {
@@ -139,9 +139,9 @@ func percentile(c call) expr {
 		}
 	}
 	if c.descending { // Negating the values reverses their order.
-		return expr{sql: fmt.Sprintf("(- %s(- %s, %s)%s)", function, stored(x), fraction, c.over), typ: x.typ}
+		return expr{sql: fmt.Sprintf("(- %s(- %s, %s)%s)", function, storageSQL(x), fraction, c.over), typ: x.typ}
 	}
-	return expr{sql: fmt.Sprintf("%s(%s, %s)%s", function, stored(x), fraction, c.over), typ: x.typ}
+	return expr{sql: fmt.Sprintf("%s(%s, %s)%s", function, storageSQL(x), fraction, c.over), typ: x.typ}
 }
 
 // toNumber is TO_NUMBER and its synonyms.

@@ -30,10 +30,10 @@ type parser struct {
 	tokens []sqllex.Token // without spaces and comments
 	at     int            // the index of the next token
 
-	home  catalog.Path // the schema in which short names resolve
-	views int          // how many views deep this text is
-	scope *scope       // of the SELECT that is being read
-	ctes  []*cte       // those in scope, innermost last
+	schema catalog.Path // the schema in which short names resolve
+	views  int          // how many views deep this text is
+	scope  *scope       // of the SELECT that is being read
+	ctes   []*cte       // those in scope, innermost last
 }
 
 // failure is the value with which the parser panics. [Translate] recovers it.
@@ -54,8 +54,8 @@ func refuse(format string, args ...any) {
 	fail(sqlerr.Unsupported, "Unsupported feature: the sandbox does not have %s.", fmt.Sprintf(format, args...))
 }
 
-func (t *Translation) parser(source string, home catalog.Path) *parser {
-	p := &parser{Translation: t, source: source, home: home, scope: &scope{}}
+func (t *Translation) parser(source string, schema catalog.Path) *parser {
+	p := &parser{Translation: t, source: source, schema: schema, scope: &scope{}}
 	tokens, err := sqllex.Lex(source)
 	if e, ok := errors.AsType[*sqllex.Error](err); ok {
 		fail(sqlerr.Syntax, "parse error %s: %v.", p.position(e.Offset), e)
@@ -64,9 +64,9 @@ func (t *Translation) parser(source string, home catalog.Path) *parser {
 	return p
 }
 
-// descend counts one level of recursion, and fails if there are too many. The
+// countDepth counts one level of recursion, and fails if there are too many. The
 // caller defers the result, which undoes that.
-func (p *parser) descend() func() {
+func (p *parser) countDepth() func() {
 	p.depth++
 	if p.depth > maxDepth {
 		refuse("room for SQL nested more than %d deep", maxDepth)
@@ -74,9 +74,9 @@ func (p *parser) descend() func() {
 	return func() { p.depth-- }
 }
 
-// bounded returns sql unless the translation has grown too large.
-func (p *parser) bounded(sql string) string {
-	if len(sql) > maxSize || p.written > 2*maxSize || len(p.names) > maxColumns {
+// checkSize returns sql unless the translation has grown too large.
+func (p *parser) checkSize(sql string) string {
+	if len(sql) > maxSize || p.exprBytes > 2*maxSize || len(p.names) > maxColumns {
 		refuse("room for a statement this large")
 	}
 	return sql
@@ -160,15 +160,15 @@ func (p *parser) refuseAny(phrases ...string) {
 	}
 }
 
-// end fails unless every token has been consumed.
-func (p *parser) end() {
+// expectEnd fails unless every token has been consumed.
+func (p *parser) expectEnd() {
 	if p.at < len(p.tokens) {
 		p.unexpected()
 	}
 }
 
-// since returns the source from the token at start to the last one consumed.
-func (p *parser) since(start int) string {
+// sourceSince returns the source from the token at start to the last one consumed.
+func (p *parser) sourceSince(start int) string {
 	last := p.tokens[p.at-1]
 	return p.source[p.tokens[start].Offset : last.Offset+len(last.Text)]
 }
@@ -262,7 +262,7 @@ func (p *parser) anyName() string {
 	if !t.IsName() || t.Text == `""` {
 		p.unexpected()
 	}
-	name := spelled(p.next())
+	name := nameAsWritten(p.next())
 	if t.Kind == sqllex.Word || p.session.IgnoresQuotedCase() {
 		name = strings.ToUpper(name)
 	}
@@ -273,23 +273,23 @@ func (p *parser) anyName() string {
 	return name
 }
 
-// spelled returns a name in the case in which it was written, without quotes.
-func spelled(t sqllex.Token) string {
+// nameAsWritten returns a name in the case in which it was written, without quotes.
+func nameAsWritten(t sqllex.Token) string {
 	if t.Kind == sqllex.Quoted {
 		return strings.ReplaceAll(t.Text[1:len(t.Text)-1], `""`, `"`)
 	}
 	return t.Text
 }
 
-// dotted reads a name of one or more parts, which may be given as a string. It
+// dottedName reads a name of one or more parts, which may be given as a string. It
 // stops before ".*".
-func (p *parser) dotted() []string {
+func (p *parser) dottedName() []string {
 	if (p.sees("IDENTIFIER (") || p.sees("TABLE (")) && p.peek(2).Kind == sqllex.String {
-		defer p.descend()()
+		defer p.countDepth()()
 		p.at += 2
-		inner := p.parser(p.text(), p.home)
-		parts := inner.dotted()
-		inner.end()
+		inner := p.parser(p.text(), p.schema)
+		parts := inner.dottedName()
+		inner.expectEnd()
 		p.expect(")")
 		return parts
 	}
@@ -304,10 +304,10 @@ func (p *parser) dotted() []string {
 }
 
 // path reads the name of an object of the given kind.
-func (p *parser) path(kind catalog.Kind) catalog.Path { return p.complete(p.dotted(), kind) }
+func (p *parser) path(kind catalog.Kind) catalog.Path { return p.qualify(p.dottedName(), kind) }
 
-// complete fills in the database and schema that a name leaves out.
-func (p *parser) complete(parts []string, kind catalog.Kind) catalog.Path {
+// qualify fills in the database and schema that a name leaves out.
+func (p *parser) qualify(parts []string, kind catalog.Kind) catalog.Path {
 	missing := 3 - len(parts)
 	switch kind {
 	case catalog.Database, catalog.Warehouse:
@@ -320,13 +320,13 @@ func (p *parser) complete(parts []string, kind catalog.Kind) catalog.Path {
 	switch {
 	case missing < 0:
 		fail(sqlerr.Syntax, "Invalid object name '%s'.", strings.Join(parts, "."))
-	case missing > 0 && p.home[0] == "":
+	case missing > 0 && p.schema[0] == "":
 		check(sqlerr.NoCurrentDatabase.Errorf(advice, "database", "DATABASE"))
-	case missing > 1 && p.home[1] == "":
+	case missing > 1 && p.schema[1] == "":
 		check(sqlerr.NoCurrentSchema.Errorf(advice, "schema", "SCHEMA"))
 	}
 	var path catalog.Path
-	copy(path[:], p.home[:missing])
+	copy(path[:], p.schema[:missing])
 	copy(path[missing:], parts)
 	return path
 }

@@ -44,7 +44,7 @@ func (p *parser) seesSubquery() bool {
 	if !p.sees("(") || !p.seesQuery() {
 		return false
 	}
-	defer p.descend()()
+	defer p.countDepth()()
 	start := p.at
 	defer func() { p.at = start }()
 	p.next()
@@ -69,7 +69,7 @@ func (p *parser) query() relation { return p.queryOf(nil) }
 
 // queryOf reads a query. If it is the body of self, it may be recursive.
 func (p *parser) queryOf(self *cte) relation {
-	defer p.descend()()
+	defer p.countDepth()()
 	outerCTEs := len(p.ctes)
 	defer func() { p.ctes = p.ctes[:outerCTEs] }()
 	with := p.with()
@@ -87,7 +87,7 @@ func (p *parser) queryOf(self *cte) relation {
 	} else {
 		r.sql += r.top
 	}
-	return relation{sql: p.bounded(r.sql), columns: r.columns, lacksAlias: r.lacksAlias}
+	return relation{sql: p.checkSize(r.sql), columns: r.columns, lacksAlias: r.lacksAlias}
 }
 
 // with reads a WITH clause, if one comes next, and brings its queries into scope.
@@ -157,7 +157,7 @@ func (p *parser) setOperations(self *cte) relation {
 	for i, o := range operands {
 		rows[i] = o.columns
 	}
-	columns := p.align(rows)
+	columns := p.alignColumns(rows)
 	comparesRows := slices.ContainsFunc(operators[1:], func(operator string) bool { return operator != " UNION ALL " })
 	if comparesRows {
 		refuseCollated(columns...)
@@ -165,23 +165,23 @@ func (p *parser) setOperations(self *cte) relation {
 	var sql strings.Builder
 	for i, o := range operands {
 		for j, c := range columns {
-			rows[i][j].sql = stored(rows[i][j]) + " AS " + c.sql
+			rows[i][j].sql = storageSQL(rows[i][j]) + " AS " + c.sql
 		}
 		fmt.Fprintf(&sql, "%s(SELECT %s FROM (%s))", operators[i], join(rows[i], sqlOf), o.sql+o.top)
 	}
 	return relation{sql: sql.String(), columns: columns}
 }
 
-// align converts the rows of a VALUES list, or the sides of a UNION, to the
+// alignColumns converts the rows of a VALUES list, or the sides of a UNION, to the
 // types that their columns have in common, and returns those columns.
-func (p *parser) align(rows [][]expr) []expr {
+func (p *parser) alignColumns(rows [][]expr) []expr {
 	columns := make([]expr, len(rows[0]))
 	for _, row := range rows {
 		if len(row) != len(columns) {
 			fail(sqlerr.ColumnCount, "invalid number of result columns, expected %d, got %d", len(columns), len(row))
 		}
 		for i, e := range row {
-			columns[i].typ = common(columns[i], e)
+			columns[i].typ = commonType(columns[i], e)
 		}
 	}
 	for i := range columns {

@@ -30,8 +30,8 @@ type column struct {
 	hidden bool     // JOIN USING has merged it with another, so only a qualified name finds it
 }
 
-// of reports whether a qualifier, which may be empty, finds c.
-func (c column) of(qualifier []string) bool {
+// hasQualifier reports whether a qualifier, which may be empty, finds c.
+func (c column) hasQualifier(qualifier []string) bool {
 	if len(qualifier) == 0 {
 		return !c.hidden
 	}
@@ -57,7 +57,7 @@ func (p *parser) enter(s *scope) func() {
 func (s *scope) star(qualifier []string) []expr {
 	var found []expr
 	for _, c := range s.columns {
-		if c.of(qualifier) {
+		if c.hasQualifier(qualifier) {
 			found = append(found, c.expr)
 		}
 	}
@@ -71,7 +71,7 @@ func (p *parser) resolve(parts []string, offset int) expr {
 	for s := p.scope; s != nil; s = s.outer {
 		var found []expr
 		for _, c := range s.columns {
-			if c.name == name && c.of(qualifier) {
+			if c.name == name && c.hasQualifier(qualifier) {
 				found = append(found, c.expr)
 			}
 		}
@@ -81,7 +81,7 @@ func (p *parser) resolve(parts []string, offset int) expr {
 		if len(found) == 1 {
 			return found[0]
 		}
-		if i := index(s.items, name); i >= 0 && len(qualifier) == 0 {
+		if i := indexByName(s.items, name); i >= 0 && len(qualifier) == 0 {
 			return s.items[i]
 		}
 	}
@@ -98,16 +98,16 @@ func (p *parser) invalidIdentifier(offset int, parts ...string) {
 		p.position(offset), strings.Join(spellings, ".")))
 }
 
-// index returns the position of the first expression with a name, or -1.
-func index(exprs []expr, name string) int {
+// indexByName returns the position of the first expression with a name, or -1.
+func indexByName(exprs []expr, name string) int {
 	return slices.IndexFunc(exprs, func(e expr) bool { return e.name == name })
 }
 
-// pick reads the name of one of the columns and returns its position.
-func (p *parser) pick(columns []expr) int {
+// columnIndex reads the name of one of the columns and returns its position.
+func (p *parser) columnIndex(columns []expr) int {
 	offset := p.peek(0).Offset
-	parts := p.dotted()
-	i := index(columns, parts[len(parts)-1])
+	parts := p.dottedName()
+	i := indexByName(columns, parts[len(parts)-1])
 	if i < 0 {
 		p.invalidIdentifier(offset, parts...)
 	}

@@ -38,7 +38,7 @@ func (p *parser) selectBlock() relation {
 	items, r.columns = p.project(r.scope.items)
 	where := p.condition("WHERE")
 	if from+where == "" {
-		where = keepWaits(r.scope.items)
+		where = waitFilter(r.scope.items)
 	}
 	p.refuseAny("START WITH", "CONNECT BY")
 	r.sql = "SELECT " + quantifier + " " + items + from + where
@@ -49,10 +49,10 @@ func (p *parser) selectBlock() relation {
 	return r
 }
 
-// keepWaits returns a WHERE clause that repeats an item's call of SYSTEM$WAIT, or "".
+// waitFilter returns a WHERE clause that repeats an item's call of SYSTEM$WAIT, or "".
 // DuckDB does not compute a column that nothing reads, so without the clause
 // `select 1 from (select system$wait(1))` would not wait.
-func keepWaits(items []expr) string {
+func waitFilter(items []expr) string {
 	for _, e := range items {
 		if strings.HasPrefix(e.sql, "(sandbox_system('WAIT'") {
 			return " WHERE " + e.sql + " IS DISTINCT FROM ''"
@@ -73,7 +73,7 @@ func (p *parser) project(items []expr) (string, []expr) {
 			break // The check below fails, so there is no point in using more memory.
 		}
 	}
-	return p.bounded(strings.Join(parts, ", ")), columns
+	return p.checkSize(strings.Join(parts, ", ")), columns
 }
 
 // skipSelectList moves to the end of a select list without translating it.
@@ -134,7 +134,7 @@ func (p *parser) selectItem() (item expr, named bool) {
 	if item.name != "" {
 		return item, true
 	}
-	item.name = strings.ToUpper(p.since(start))
+	item.name = strings.ToUpper(p.sourceSince(start))
 	return item, false
 }
 
@@ -149,7 +149,7 @@ func (p *parser) star() []expr {
 	}
 	var qualifier []string
 	if n > 0 {
-		qualifier = p.dotted()
+		qualifier = p.dottedName()
 		p.expect(".")
 	}
 	columns := p.scope.star(qualifier)
@@ -159,7 +159,7 @@ func (p *parser) star() []expr {
 	p.expect("*")
 	p.refuseAny("ILIKE")
 	p.modifier("EXCLUDE", func() {
-		i := p.pick(columns)
+		i := p.columnIndex(columns)
 		columns = slices.Delete(columns, i, i+1)
 		if len(columns) == 0 {
 			fail(sqlerr.Syntax, "SELECT with no columns")
@@ -168,12 +168,12 @@ func (p *parser) star() []expr {
 	p.modifier("REPLACE", func() {
 		e := p.expr()
 		p.expect("AS")
-		i := p.pick(columns)
+		i := p.columnIndex(columns)
 		e.name = columns[i].name
 		columns[i] = e
 	})
 	p.modifier("RENAME", func() {
-		i := p.pick(columns)
+		i := p.columnIndex(columns)
 		p.accept("AS")
 		columns[i].name = p.name()
 	})

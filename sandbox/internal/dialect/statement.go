@@ -61,8 +61,8 @@ func IsDDL(sql string) bool {
 func (p *parser) statement() Statement {
 	if p.seesQuery() {
 		r := p.query()
-		sql := "SELECT " + join(r.columns, cell) + " FROM (" + r.sql + ")"
-		return Query{SQL: sql, Columns: declared(r.columns)}
+		sql := "SELECT " + join(r.columns, wireText) + " FROM (" + r.sql + ")"
+		return Query{SQL: sql, Columns: resultColumns(r.columns)}
 	}
 	verb := p.word()
 	switch verb {
@@ -104,8 +104,8 @@ func (p *parser) statement() Statement {
 	return nil
 }
 
-// declared returns the columns of a result. A column of bare NULLs is text.
-func declared(exprs []expr) []catalog.Column {
+// resultColumns returns the columns of a result. A column of bare NULLs is text.
+func resultColumns(exprs []expr) []catalog.Column {
 	columns := make([]catalog.Column, len(exprs))
 	for i, e := range exprs {
 		columns[i] = catalog.Column{Name: e.name, Type: e.typ}
@@ -134,7 +134,7 @@ func (p *parser) callSystem() Query {
 		refuse("stored procedures")
 	}
 	e := p.function()
-	return Query{SQL: "SELECT " + cell(e), Columns: []catalog.Column{{Name: name, Type: e.typ}}}
+	return Query{SQL: "SELECT " + wireText(e), Columns: []catalog.Column{{Name: name, Type: e.typ}}}
 }
 
 func (p *parser) transaction(verb string) Transaction {
@@ -151,14 +151,14 @@ func (p *parser) transaction(verb string) Transaction {
 func (p *parser) use() Use {
 	p.refuseAny("SECONDARY ROLES")
 	what := p.oneOf("ROLE", "WAREHOUSE", "DATABASE", "SCHEMA")
-	parts := p.dotted()
+	parts := p.dottedName()
 	switch {
 	case what == "SCHEMA", what == "" && len(parts) == 2:
-		return Use{What: "SCHEMA", Path: p.complete(parts, catalog.Schema)}
+		return Use{What: "SCHEMA", Path: p.qualify(parts, catalog.Schema)}
 	case what == "":
 		what = "DATABASE"
 	}
-	return Use{What: what, Path: p.complete(parts, catalog.Database)}
+	return Use{What: what, Path: p.qualify(parts, catalog.Database)}
 }
 
 func (p *parser) alterSession() Set {
@@ -195,9 +195,9 @@ func (p *parser) show() Show {
 	}
 	switch s.What {
 	case "SCHEMAS":
-		s.In = p.container(catalog.Path{p.home[0]}, catalog.Database)
+		s.In = p.showScope(catalog.Path{p.schema[0]}, catalog.Database)
 	case "OBJECTS", "TABLES", "VIEWS":
-		s.In = p.container(p.home, catalog.Schema)
+		s.In = p.showScope(p.schema, catalog.Schema)
 	case "DATABASES", "WAREHOUSES", "TRANSACTIONS", "LOCKS", "PARAMETERS":
 		p.accept("IN ACCOUNT", "IN SESSION")
 	default:
@@ -215,8 +215,8 @@ func (p *parser) show() Show {
 	return s
 }
 
-// container reads the IN clause of SHOW. Without one it returns current.
-func (p *parser) container(current catalog.Path, kind catalog.Kind) catalog.Path {
+// showScope reads the IN clause of SHOW. Without one it returns current.
+func (p *parser) showScope(current catalog.Path, kind catalog.Kind) catalog.Path {
 	if !p.accept("IN") {
 		return current
 	}
@@ -228,7 +228,7 @@ func (p *parser) container(current catalog.Path, kind catalog.Kind) catalog.Path
 		kind = catalog.Kind(word)
 	}
 	if p.at == len(p.tokens) || p.sees("STARTS WITH") || p.sees("LIMIT") {
-		return p.complete(nil, kind)
+		return p.qualify(nil, kind)
 	}
 	if slices.ContainsFunc(reservedInShow, p.sees) {
 		p.unexpected()

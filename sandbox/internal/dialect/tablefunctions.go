@@ -11,7 +11,7 @@ import (
 )
 
 func (p *parser) tableFunction() source {
-	name := strings.Join(p.dotted(), ".")
+	name := strings.Join(p.dottedName(), ".")
 	switch name {
 	case "FLATTEN":
 		return flatten(p.namedArguments(name, 1, "INPUT", "PATH", "OUTER"))
@@ -24,7 +24,7 @@ func (p *parser) tableFunction() source {
 		return source{
 			sql: fmt.Sprintf(`(SELECT generate_subscripts(parts, 1), unnest(parts)
 				FROM (SELECT string_split(%s, %s) AS parts))`,
-				as(args[0], sqltype.Text), as(args[1], sqltype.Text)),
+				sqlAs(args[0], sqltype.Text), sqlAs(args[1], sqltype.Text)),
 			columns: []expr{
 				{name: "INDEX", typ: sqltype.Of(sqltype.Fixed)},
 				{name: "VALUE", typ: sqltype.Of(sqltype.Text)},
@@ -71,10 +71,10 @@ func flatten(args []expr) source {
 	if input.typ.Kind != sqltype.Null && !input.typ.Kind.IsJSON() {
 		fail(sqlerr.ArgumentType, "invalid type [%s] for parameter 'INPUT'", input.typ)
 	}
-	this, prefix := as(input, sqltype.Variant), "''"
+	this, prefix := sqlAs(input, sqltype.Variant), "''"
 	pathIsEmpty := path.sql == "" || (path.constant && path.value == "")
 	if !pathIsEmpty {
-		prefix = as(path, sqltype.Text)
+		prefix = sqlAs(path, sqltype.Text)
 		this = "json_extract(" + this + ", '$.' || " + prefix + ")"
 	}
 	side := "INNER"

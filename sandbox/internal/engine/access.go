@@ -24,7 +24,8 @@ func (s *Session) hidden(path catalog.Path) bool {
 	if kind != catalog.Table {
 		return s.denied("USAGE", kind, path)
 	}
-	return !slices.ContainsFunc(catalog.Actions[kind], func(action string) bool { return !s.denied(action, kind, path) })
+	allowed := func(action string) bool { return !s.denied(action, kind, path) }
+	return !slices.ContainsFunc(catalog.Actions[kind], allowed)
 }
 
 // find returns the object at path, if the role can see it and all that holds it.
@@ -37,10 +38,10 @@ func (s *Session) find(path catalog.Path) (*catalog.Object, error) {
 	if o := s.engine.catalog.Get(path); o != nil && !s.hidden(path) {
 		return o, nil
 	}
-	return nil, notFound(path)
+	return nil, errNotFound(path)
 }
 
-func notFound(path catalog.Path) error {
+func errNotFound(path catalog.Path) error {
 	what := [...]string{"Account", "Database", "Schema", "Object"}[path.Depth()]
 	return sqlerr.NotFound.Compilef("%s '%s' does not exist or not authorized.", what, path)
 }
@@ -63,14 +64,14 @@ func (s *Session) authorize(action string, path catalog.Path) error {
 	return nil
 }
 
-// view implements [dialect.Session] for the translation of one statement.
-type view struct {
+// translationSession implements [dialect.Session] for the translation of one statement.
+type translationSession struct {
 	*Session
 	needsWarehouse bool // the statement reads or writes rows
 }
 
-func (v *view) Current(name string) string {
-	switch c := v.Context(); name {
+func (s *translationSession) Current(name string) string {
+	switch c := s.Context(); name {
 	case "USER":
 		return c.User
 	case "ROLE":
@@ -82,9 +83,9 @@ func (v *view) Current(name string) string {
 	case "SCHEMA":
 		return c.Schema
 	case "SESSION":
-		return strconv.FormatInt(v.ID, 10)
+		return strconv.FormatInt(s.ID, 10)
 	case "TRANSACTION":
-		if t := v.open(); t != nil {
+		if t := s.openTransaction(); t != nil {
 			return strconv.FormatInt(t.id, 10)
 		}
 		return ""
@@ -93,30 +94,32 @@ func (v *view) Current(name string) string {
 	}
 }
 
-func (v *view) IgnoresQuotedCase() bool { return v.enabled("QUOTED_IDENTIFIERS_IGNORE_CASE") }
+func (s *translationSession) IgnoresQuotedCase() bool {
+	return s.enabled("QUOTED_IDENTIFIERS_IGNORE_CASE")
+}
 
-func (v *view) Lookup(path catalog.Path, action string) (*catalog.Object, error) {
+func (s *translationSession) Lookup(path catalog.Path, action string) (*catalog.Object, error) {
 	if path[1] == "INFORMATION_SCHEMA" && (action == "SELECT" || action == "DESCRIBE" || action == "") {
-		return v.informationSchema(path)
+		return s.informationSchema(path)
 	}
 	if action != "" {
-		if err := v.authorize(action, path); err != nil {
+		if err := s.authorize(action, path); err != nil {
 			return nil, err
 		}
 	}
-	if o := v.engine.catalog.Get(path); o != nil {
+	if o := s.engine.catalog.Get(path); o != nil {
 		return o, nil
 	}
-	return nil, notFound(path)
+	return nil, errNotFound(path)
 }
 
-func (v *view) Source(table *catalog.Object) string {
-	v.needsWarehouse = true
-	v.engine.mu.Lock()
-	defer v.engine.mu.Unlock()
+func (s *translationSession) Source(table *catalog.Object) string {
+	s.needsWarehouse = true
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
 	var deltas []*storage.Delta
-	if v.transaction != nil {
-		deltas = v.transaction.deltas
+	if s.transaction != nil {
+		deltas = s.transaction.deltas
 	}
 	return storage.Source(table.Storage, deltas)
 }

@@ -26,13 +26,13 @@ func (q *Query) create(ctx context.Context, c dialect.Create) (Result, error) {
 		return Result{}, err
 	}
 	if !created {
-		return status("DDL", o.Path.Name()+" already exists, statement succeeded."), nil
+		return statusResult("DDL", o.Path.Name()+" already exists, statement succeeded."), nil
 	}
 	if o.Kind == catalog.Database || o.Kind == catalog.Schema {
 		// The session moves into what it has created, unless its role is denied USAGE on that.
 		_ = s.use(dialect.Use{What: string(o.Kind), Path: o.Path})
 	}
-	return status("DDL", fmt.Sprintf("%s %s successfully created.", o.Kind.Title(), o.Path.Name())), nil
+	return statusResult("DDL", fmt.Sprintf("%s %s successfully created.", o.Kind.Title(), o.Path.Name())), nil
 }
 
 // buildAndPublish builds o where no other session can see it, and then puts it in
@@ -46,7 +46,7 @@ func (q *Query) buildAndPublish(ctx context.Context, c dialect.Create, o *catalo
 	if err := q.build(ctx, c, o); err != nil {
 		return false, err
 	}
-	err = s.engine.change(ctx, func() (catalog.Change, error) {
+	err = s.engine.changeCatalog(ctx, func() (catalog.Change, error) {
 		// Ask again, because another session may have taken the name during the build.
 		wanted, err = s.mayCreate(c)
 		if !wanted {
@@ -93,11 +93,11 @@ func (s *Session) mayCreate(c dialect.Create) (bool, error) {
 		err := s.authorize("OWNERSHIP", path)
 		return err == nil, err
 	default:
-		return false, exists(path)
+		return false, errExists(path)
 	}
 }
 
-func exists(path catalog.Path) error {
+func errExists(path catalog.Path) error {
 	return sqlerr.Exists.Compilef("Object '%s' already exists.", path)
 }
 
@@ -113,8 +113,8 @@ func (q *Query) build(ctx context.Context, c dialect.Create, o *catalog.Object) 
 			return err
 		}
 		o.Storage = name
-		e.setRowCount(e.table(o), 0, rows)
-		return q.sleep(ctx)
+		e.setRowCount(e.stateOf(o), 0, rows)
+		return q.spendWait(ctx)
 	default:
 		return nil
 	}
@@ -122,7 +122,7 @@ func (q *Query) build(ctx context.Context, c dialect.Create, o *catalog.Object) 
 
 func (s *Session) drop(ctx context.Context, d dialect.Drop) (Result, error) {
 	message := d.Path.Name() + " successfully dropped."
-	err := s.engine.change(ctx, func() (catalog.Change, error) {
+	err := s.engine.changeCatalog(ctx, func() (catalog.Change, error) {
 		o, err := s.find(d.Path)
 		switch {
 		case err != nil && d.IfExists:
@@ -138,13 +138,13 @@ func (s *Session) drop(ctx context.Context, d dialect.Drop) (Result, error) {
 		}
 		return catalog.Change{Drop: []catalog.Path{d.Path}}, s.authorize("OWNERSHIP", d.Path)
 	})
-	return status("DDL", message), err
+	return statusResult("DDL", message), err
 }
 
-// replace puts an edited copy of an object in its place. If another statement has
+// editObject puts an edited copy of an object in its place. If another statement has
 // changed the object, it returns [storage.ErrDropped], so that this one starts again.
-func (e *Engine) replace(ctx context.Context, old *catalog.Object, edit func(*catalog.Object) error) error {
-	return e.change(ctx, func() (catalog.Change, error) {
+func (e *Engine) editObject(ctx context.Context, old *catalog.Object, edit func(*catalog.Object) error) error {
+	return e.changeCatalog(ctx, func() (catalog.Change, error) {
 		if e.catalog.Get(old.Path) != old {
 			return catalog.Change{}, storage.ErrDropped
 		}
@@ -157,9 +157,9 @@ func (e *Engine) replace(ctx context.Context, old *catalog.Object, edit func(*ca
 }
 
 func (s *Session) rename(ctx context.Context, r dialect.Rename) error {
-	return s.engine.replace(ctx, r.Object, func(o *catalog.Object) error {
+	return s.engine.editObject(ctx, r.Object, func(o *catalog.Object) error {
 		if s.engine.catalog.Get(r.To) != nil {
-			return exists(r.To)
+			return errExists(r.To)
 		}
 		o.Path = r.To
 		return s.authorize("CREATE "+string(o.Kind), r.To.Parent())
@@ -167,7 +167,7 @@ func (s *Session) rename(ctx context.Context, r dialect.Rename) error {
 }
 
 func (s *Session) alter(ctx context.Context, a dialect.Alter) error {
-	return s.engine.replace(ctx, a.Table, func(o *catalog.Object) error {
+	return s.engine.editObject(ctx, a.Table, func(o *catalog.Object) error {
 		o.Columns = a.Columns
 		if a.Rows == "" {
 			return nil
@@ -177,17 +177,17 @@ func (s *Session) alter(ctx context.Context, a dialect.Alter) error {
 			return err
 		}
 		o.Storage = copied
-		s.engine.table(a.Table).reshaped = true
+		s.engine.stateOf(a.Table).rowsCopied = true
 		return nil
 	})
 }
 
 func (e *Engine) setPrivileges(ctx context.Context, p dialect.Privileges) error {
-	return e.change(ctx, func() (catalog.Change, error) {
+	return e.changeCatalog(ctx, func() (catalog.Change, error) {
 		first := p.List[0] // All are on the same object.
 		alwaysExists := first.Kind == catalog.Account || first.Kind == catalog.Warehouse
 		if !alwaysExists && e.catalog.Get(first.On) == nil {
-			return catalog.Change{}, notFound(first.On)
+			return catalog.Change{}, errNotFound(first.On)
 		}
 		if p.Grant {
 			return catalog.Change{Allow: p.List}, nil

@@ -25,9 +25,9 @@ type Engine struct {
 	ctx     context.Context // Statements run in this, so that they outlive their requests.
 	work    sync.WaitGroup  // counts the statements that are running
 
-	// writing is held to commit and to change the catalog, so that no table is
+	// commitMu is held to commit and to change the catalog, so that no table is
 	// dropped in the middle of a commit. It is taken before mu.
-	writing sync.Mutex
+	commitMu sync.Mutex
 
 	// mu guards what follows, and all that can change in a session, a query, a
 	// transaction or a table. It is never held for long.
@@ -36,9 +36,9 @@ type Engine struct {
 	sessions     map[int64]*Session
 	transactions map[int64]*transaction // the explicit ones
 	running      map[string]*Query
-	tables       map[string]*table // by storage name
-	warehouses   map[string]bool   // all that have been used
-	history      []*record
+	tables       map[string]*tableState // by storage name
+	warehouses   map[string]bool        // all that have been used
+	history      []*historyEntry
 }
 
 // Open opens the account kept in dir, which no other Engine may have open. With
@@ -68,11 +68,11 @@ func Open(dir string) (*Engine, error) {
 		sessions:     map[int64]*Session{},
 		transactions: map[int64]*transaction{},
 		running:      map[string]*Query{},
-		tables:       map[string]*table{},
+		tables:       map[string]*tableState{},
 		warehouses:   map[string]bool{defaultWarehouse: true},
 	}
 	e.ctx, e.stop = context.WithCancelCause(context.Background())
-	if err := store.Sweep(e.ctx, objects.Uses); err != nil {
+	if err := store.DropUnused(e.ctx, objects.Uses); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
@@ -98,11 +98,11 @@ func (e *Engine) newID() int64 {
 	return e.lastID
 }
 
-// change applies the change that decide returns to the catalog. No other change or
+// changeCatalog applies the change that decide returns to the catalog. No other change or
 // commit happens in between, so what decide saw is still true.
-func (e *Engine) change(ctx context.Context, decide func() (catalog.Change, error)) error {
-	e.writing.Lock()
-	defer e.writing.Unlock()
+func (e *Engine) changeCatalog(ctx context.Context, decide func() (catalog.Change, error)) error {
+	e.commitMu.Lock()
+	defer e.commitMu.Unlock()
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 // that it has now written into its query.
 func (s *Session) informationSchema(path catalog.Path) (*catalog.Object, error) {
 	if path.Name() == "QUERY_HISTORY" {
-		return s.engine.queryHistory().view(path)
+		return s.engine.queryHistory().asView(path)
 	}
 	database, err := s.find(catalog.Path{path[0]})
 	if err != nil {
@@ -25,22 +25,22 @@ func (s *Session) informationSchema(path catalog.Path) (*catalog.Object, error) 
 	objects := s.visible(s.engine.catalog.Under(database.Path))
 	switch path.Name() {
 	case "SCHEMATA":
-		return schemata(objects).view(path)
+		return listSchemas(objects).asView(path)
 	case "COLUMNS":
-		return columns(objects).view(path)
+		return listColumns(objects).asView(path)
 	case "TABLES":
 		l, err := s.engine.listTables(objects)
 		if err != nil {
 			return nil, err
 		}
-		return l.view(path)
+		return l.asView(path)
 	default:
-		return nil, notFound(path)
+		return nil, errNotFound(path)
 	}
 }
 
-// view returns a view whose query gives the rows of l.
-func (l listing) view(path catalog.Path) (*catalog.Object, error) {
+// asView returns a view whose query gives the rows of l.
+func (l listing) asView(path catalog.Path) (*catalog.Object, error) {
 	o := &catalog.Object{Path: path, Kind: catalog.View, Columns: l.columns()}
 	items := make([]string, len(o.Columns))
 	for i, c := range o.Columns {
@@ -52,7 +52,7 @@ func (l listing) view(path catalog.Path) (*catalog.Object, error) {
 	return o, err
 }
 
-func schemata(objects []*catalog.Object) listing {
+func listSchemas(objects []*catalog.Object) listing {
 	l := listing{header: "CATALOG_NAME, SCHEMA_NAME, SCHEMA_OWNER, CREATED:timestamp_ltz"}
 	for _, o := range objects {
 		if o.Kind == catalog.Schema {
@@ -88,13 +88,13 @@ func (e *Engine) listTables(objects []*catalog.Object) (listing, error) {
 		}
 		l.rows = append(l.rows, []any{
 			o.Path[0], o.Path[1], o.Path[2], o.Owner, tableType, rowCount,
-			o.Created, nil, either(o.Kind == catalog.DynamicTable, "YES", "NO"),
+			o.Created, nil, ifElse(o.Kind == catalog.DynamicTable, "YES", "NO"),
 		})
 	}
 	return l, nil
 }
 
-func columns(objects []*catalog.Object) listing {
+func listColumns(objects []*catalog.Object) listing {
 	l := listing{header: `TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, ORDINAL_POSITION:fixed,
 		COLUMN_DEFAULT, IS_NULLABLE, DATA_TYPE, CHARACTER_MAXIMUM_LENGTH:fixed, NUMERIC_PRECISION:fixed,
 		NUMERIC_SCALE:fixed, COLLATION_NAME`}
@@ -107,7 +107,7 @@ func columns(objects []*catalog.Object) listing {
 			}
 			l.rows = append(l.rows, []any{
 				o.Path[0], o.Path[1], o.Path[2], c.Name, i + 1, orNull(c.Default),
-				either(c.NotNull, "NO", "YES"), name, orNull(c.Type.Length), orNull(c.Type.Precision), scale,
+				ifElse(c.NotNull, "NO", "YES"), name, orNull(c.Type.Length), orNull(c.Type.Precision), scale,
 				orNull(c.Type.Collation),
 			})
 		}

@@ -33,15 +33,15 @@ func (l listing) result(statementType string) Result {
 	for _, row := range l.rows {
 		cells := make([]*string, len(result.Columns))
 		for i := range cells {
-			cells[i] = cell(row[i])
+			cells[i] = wireText(row[i])
 		}
 		result.Rows = append(result.Rows, cells)
 	}
 	return result
 }
 
-// cell returns a value in the form that the wire protocol gives it.
-func cell(value any) *string {
+// wireText returns a value in the form that the wire protocol gives it.
+func wireText(value any) *string {
 	switch v := value.(type) {
 	case nil:
 		return nil
@@ -60,7 +60,7 @@ func orNull[T comparable](value T) any {
 	return value
 }
 
-func either(condition bool, yes, no string) string {
+func ifElse(condition bool, yes, no string) string {
 	if condition {
 		return yes
 	}

@@ -14,27 +14,27 @@ const (
 	maxIdle    = 5 * time.Minute // after which a transaction that blocks another is aborted
 )
 
-// table is what the engine knows about a table's rows while it runs. None of it is saved.
-type table struct {
-	path     catalog.Path
-	holder   *transaction // of its lock
-	waiters  int
-	version  int    // counts commits
-	rows     *int64 // nil until counted
-	reshaped bool   // ADD or DROP COLUMN has copied the rows elsewhere. Engine.writing guards it.
+// tableState is what the engine knows about a table's rows while it runs. None of it is saved.
+type tableState struct {
+	path       catalog.Path
+	holder     *transaction // of its lock
+	waiters    int
+	version    int    // counts commits
+	rows       *int64 // nil until counted
+	rowsCopied bool   // ADD or DROP COLUMN has copied the rows elsewhere. Engine.commitMu guards it.
 }
 
-func (e *Engine) table(o *catalog.Object) *table {
+func (e *Engine) stateOf(o *catalog.Object) *tableState {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.tables[o.Storage] == nil {
-		e.tables[o.Storage] = &table{}
+		e.tables[o.Storage] = &tableState{}
 	}
 	e.tables[o.Storage].path = o.Path
 	return e.tables[o.Storage]
 }
 
-func (e *Engine) version(table *table) int {
+func (e *Engine) version(table *tableState) int {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return table.version
@@ -42,7 +42,7 @@ func (e *Engine) version(table *table) int {
 
 // rowCount returns the number of committed rows in a table.
 func (e *Engine) rowCount(ctx context.Context, o *catalog.Object) (int64, error) {
-	table := e.table(o)
+	table := e.stateOf(o)
 	e.mu.Lock()
 	known, version := table.rows, table.version
 	e.mu.Unlock()
@@ -57,7 +57,7 @@ func (e *Engine) rowCount(ctx context.Context, o *catalog.Object) (int64, error)
 }
 
 // setRowCount remembers a count, unless a commit has changed the table since version.
-func (e *Engine) setRowCount(table *table, version int, rows int64) {
+func (e *Engine) setRowCount(table *tableState, version int, rows int64) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if table.version == version {
@@ -67,7 +67,7 @@ func (e *Engine) setRowCount(table *table, version int, rows int64) {
 
 // lock waits until no other transaction holds a table's lock. If the table is then
 // still at version, it takes the lock for t and returns true.
-func (q *Query) lock(ctx context.Context, t *transaction, table *table, version int) (bool, error) {
+func (q *Query) lock(ctx context.Context, t *transaction, table *tableState, version int) (bool, error) {
 	e := q.session.engine
 	deadline := time.Now().Add(q.session.seconds("LOCK_TIMEOUT"))
 	e.mu.Lock()
@@ -85,7 +85,7 @@ func (q *Query) lock(ctx context.Context, t *transaction, table *table, version 
 	}
 	switch {
 	case t.ended:
-		return false, t.aborted()
+		return false, t.errAborted()
 	case table.version != version:
 		return false, nil
 	case table.holder == nil:
@@ -99,25 +99,25 @@ func (q *Query) lock(ctx context.Context, t *transaction, table *table, version 
 // a holder that has been idle for too long, and returns early from time to time so
 // that the caller can have that checked again. The caller holds mu, which is
 // released during the wait.
-func (q *Query) waitForHolder(ctx context.Context, t *transaction, table *table, deadline time.Time) {
+func (q *Query) waitForHolder(ctx context.Context, t *transaction, table *tableState, deadline time.Time) {
 	e := q.session.engine
 	holder := table.holder
 	idleSince := holder.session.idleSince
 	table.waiters++
-	q.record.blocked = true
+	q.historyEntry.blocked = true
 	e.mu.Unlock()
 
 	if !idleSince.IsZero() && time.Since(idleSince) > maxIdle {
 		e.abort(holder)
 	}
 	select {
-	case <-holder.freed:
-	case <-t.freed:
+	case <-holder.released:
+	case <-t.released:
 	case <-ctx.Done():
 	case <-time.After(min(time.Until(deadline), maxIdle/10)):
 	}
 
 	e.mu.Lock()
 	table.waiters--
-	q.record.blocked = false
+	q.historyEntry.blocked = false
 }

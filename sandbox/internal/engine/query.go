@@ -48,15 +48,15 @@ type Query struct {
 	Result Result
 	Err    error
 
-	request Request
-	session *Session
-	cancel  context.CancelCauseFunc
-	record  *record
-	wait    time.Duration // the longest that SYSTEM$WAIT has asked for
+	request      Request
+	session      *Session
+	cancel       context.CancelCauseFunc
+	historyEntry *historyEntry
+	wait         time.Duration // the longest that SYSTEM$WAIT has asked for
 }
 
-// record is what the query history keeps of a statement.
-type record struct {
+// historyEntry is what the query history keeps of a statement.
+type historyEntry struct {
 	Context
 	Request
 	queryID    string
@@ -96,7 +96,7 @@ func (s *Session) submit(r Request, failure error) *Query {
 	ctx, cancel := context.WithCancelCause(e.ctx)
 	q := &Query{ID: uuid.NewString(), Done: done, request: r, session: s, cancel: cancel}
 	s.requests = keepLast(append(s.requests, q), keptRequests)
-	if s.gone {
+	if s.loggedOut {
 		failure = ErrSessionGone
 	}
 	q.Err = cmp.Or(failure, context.Cause(ctx))
@@ -106,8 +106,8 @@ func (s *Session) submit(r Request, failure error) *Query {
 		return q
 	}
 
-	q.record = &record{Context: s.context, Request: r, queryID: q.ID, session: s.ID, start: time.Now()}
-	e.history = keepLast(append(e.history, q.record), keptHistory)
+	q.historyEntry = &historyEntry{Context: s.context, Request: r, queryID: q.ID, session: s.ID, start: time.Now()}
+	e.history = keepLast(append(e.history, q.historyEntry), keptHistory)
 	e.running[q.ID] = q
 	e.work.Go(func() {
 		defer close(done)
@@ -123,9 +123,9 @@ func (e *Engine) recordEnd(q *Query) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	delete(e.running, q.ID)
-	q.record.end = time.Now()
+	q.historyEntry.end = time.Now()
 	if q.Err != nil {
-		q.record.err = sqlerr.From(q.Err)
+		q.historyEntry.err = sqlerr.From(q.Err)
 	}
 }
 
@@ -155,7 +155,7 @@ func (q *Query) run(ctx context.Context) (result Result, err error) {
 		defer cancel()
 	}
 	select {
-	case s.turn <- struct{}{}:
+	case s.running <- struct{}{}:
 		s.setIdle(time.Time{})
 	case <-ctx.Done():
 		return Result{}, context.Cause(ctx)
@@ -165,11 +165,11 @@ func (q *Query) run(ctx context.Context) (result Result, err error) {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("%v", r)
 		}
-		if t := s.open(); t != nil && err != nil && s.enabled("TRANSACTION_ABORT_ON_ERROR") {
+		if t := s.openTransaction(); t != nil && err != nil && s.enabled("TRANSACTION_ABORT_ON_ERROR") {
 			s.engine.abort(t)
 		}
 		s.setIdle(time.Now())
-		<-s.turn
+		<-s.running
 	}()
 	return q.execute(storage.WithSystem(ctx, q.system))
 }
@@ -221,17 +221,17 @@ func onlyStatement(sql string) (string, error) {
 // commitBeforeDDL commits the open transaction if sql is DDL, as Snowflake does.
 func (q *Query) commitBeforeDDL(ctx context.Context, sql string) error {
 	s := q.session
-	if s.open() == nil || q.request.DescribeOnly || !dialect.IsDDL(sql) {
+	if s.openTransaction() == nil || q.request.DescribeOnly || !dialect.IsDDL(sql) {
 		return nil
 	}
-	if err := cmp.Or(s.usable(), context.Cause(ctx)); err != nil {
+	if err := cmp.Or(s.checkNotAborted(), context.Cause(ctx)); err != nil {
 		return err
 	}
-	return s.end(true)
+	return s.endTransaction(true)
 }
 
 func (q *Query) translateAndRun(ctx context.Context, sql string) (Result, error) {
-	session := &view{Session: q.session}
+	session := &translationSession{Session: q.session}
 	t, err := dialect.Translate(sql, session)
 	if err != nil {
 		return Result{}, err
@@ -241,7 +241,7 @@ func (q *Query) translateAndRun(ctx context.Context, sql string) (Result, error)
 	control, isControl := t.Statement.(dialect.Transaction)
 	endsTransaction := isControl && control.Verb != "BEGIN"
 	if !endsTransaction {
-		if err := cmp.Or(session.usable(), context.Cause(ctx)); err != nil {
+		if err := cmp.Or(session.checkNotAborted(), context.Cause(ctx)); err != nil {
 			return Result{}, err
 		}
 	}
@@ -255,7 +255,7 @@ func (q *Query) translateAndRun(ctx context.Context, sql string) (Result, error)
 	default:
 		result, err = q.dispatch(ctx, t.Statement)
 	}
-	return result, t.Explain(err)
+	return result, t.RestoreNames(err)
 }
 
 var errNoWarehouse = sqlerr.NoWarehouse.Errorf("No active warehouse selected in the current session.  " +
@@ -264,14 +264,14 @@ var errNoWarehouse = sqlerr.NoWarehouse.Errorf("No active warehouse selected in 
 // describe returns the columns of a statement's result without running it.
 func (q *Query) describe(ctx context.Context, statement dialect.Statement) (Result, error) {
 	store := q.session.engine.store
-	result := status("DDL", "")
+	result := statusResult("DDL", "")
 	var err error
 	switch st := statement.(type) {
 	case dialect.Query:
 		result = Result{Type: "SELECT", Columns: st.Columns}
 		err = store.Check(ctx, st.SQL)
 	case dialect.Write:
-		result = counts(st, &storage.Delta{})
+		result = dmlResult(st, &storage.Delta{})
 		err = store.Check(ctx, st.Changes)
 	case dialect.Create:
 		if st.Rows != "" {
@@ -295,40 +295,40 @@ func (q *Query) dispatch(ctx context.Context, statement dialect.Statement) (Resu
 		if err != nil {
 			return Result{}, err
 		}
-		return Result{Type: "SELECT", Columns: st.Columns, Rows: rows}, q.sleep(ctx)
+		return Result{Type: "SELECT", Columns: st.Columns, Rows: rows}, q.spendWait(ctx)
 	case dialect.Write:
 		return q.write(ctx, st)
 	case dialect.Transaction:
 		if st.Verb == "BEGIN" {
 			s.begin(st.Name)
-			return status("TRANSACTION", succeeded), nil
+			return statusResult("TRANSACTION", succeeded), nil
 		}
-		return status("TRANSACTION", succeeded), s.end(st.Verb == "COMMIT")
+		return statusResult("TRANSACTION", succeeded), s.endTransaction(st.Verb == "COMMIT")
 	case dialect.Create:
 		return q.create(ctx, st)
 	case dialect.Drop:
 		return s.drop(ctx, st)
 	case dialect.Rename:
-		return status("DDL", succeeded), s.rename(ctx, st)
+		return statusResult("DDL", succeeded), s.rename(ctx, st)
 	case dialect.Alter:
-		return status("DDL", succeeded), s.alter(ctx, st)
+		return statusResult("DDL", succeeded), s.alter(ctx, st)
 	case dialect.Privileges:
-		return status("DDL", succeeded), s.engine.setPrivileges(ctx, st)
+		return statusResult("DDL", succeeded), s.engine.setPrivileges(ctx, st)
 	case dialect.Show:
 		return s.show(ctx, st)
 	case dialect.Describe:
 		return describeTable(st.Object), nil
 	case dialect.Use:
-		return status("SESSION", succeeded), s.use(st)
+		return statusResult("SESSION", succeeded), s.use(st)
 	case dialect.Set:
 		s.set(st)
-		return status("SESSION", succeeded), nil
+		return statusResult("SESSION", succeeded), nil
 	default:
 		return Result{}, fmt.Errorf("a statement of type %T cannot be run", st)
 	}
 }
 
-// status returns the result of a statement that has only a message to give.
-func status(statementType, message string) Result {
+// statusResult returns the result of a statement that has only a message to give.
+func statusResult(statementType, message string) Result {
 	return listing{header: "status", rows: [][]any{{message}}}.result(statementType)
 }

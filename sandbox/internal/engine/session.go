@@ -36,22 +36,22 @@ type Context struct {
 
 // Session is a login. Its statements run one at a time.
 type Session struct {
-	ID     int64
-	engine *Engine
-	turn   chan struct{} // has room for one value, which the running statement puts there
+	ID      int64
+	engine  *Engine
+	running chan struct{} // has room for one value, which the running statement puts there
 
 	context     Context
 	parameters  map[string]string
 	transaction *transaction // the explicit one, if it is open
 	requests    []*Query     // the latest, kept to answer a request that is repeated
 	idleSince   time.Time    // zero while a statement runs
-	gone        bool
+	loggedOut   bool
 }
 
 // Login opens a session. The names in want are as SQL spells them. If the role
 // cannot use the warehouse, database or schema, the login succeeds without it.
 func (e *Engine) Login(want Context, parameters map[string]string) *Session {
-	s := &Session{engine: e, turn: make(chan struct{}, 1), parameters: map[string]string{}}
+	s := &Session{engine: e, running: make(chan struct{}, 1), parameters: map[string]string{}}
 	s.context.User = cmp.Or(sqlname.Fold(want.User), "SANDBOX")
 	s.context.Role = cmp.Or(sqlname.Fold(want.Role), defaultRole)
 	s.set(parameters)
@@ -87,7 +87,7 @@ func (s *Session) useAtLogin(want Context) {
 func (s *Session) Logout() {
 	s.engine.mu.Lock()
 	defer s.engine.mu.Unlock()
-	s.gone = true
+	s.loggedOut = true
 	delete(s.engine.sessions, s.ID)
 }
 

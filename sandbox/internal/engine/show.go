@@ -124,7 +124,7 @@ func objectValues(o *catalog.Object) map[string]any {
 		"comment":         "",
 		"owner":           o.Owner,
 		"is_hybrid":       "N",
-		"is_dynamic":      either(o.Kind == catalog.DynamicTable, "Y", "N"),
+		"is_dynamic":      ifElse(o.Kind == catalog.DynamicTable, "Y", "N"),
 		"is_iceberg":      "N",
 		"is_materialized": o.Kind == catalog.MaterializedView,
 	}
@@ -173,7 +173,7 @@ func (s *Session) showWarehouses(matches func(string) bool) listing {
 	s.engine.mu.Unlock()
 	for _, name := range names {
 		if matches(name) && !s.denied("USAGE", catalog.Warehouse, catalog.Path{name}) {
-			isCurrent := either(name == s.Context().Warehouse, "Y", "N")
+			isCurrent := ifElse(name == s.Context().Warehouse, "Y", "N")
 			l.rows = append(l.rows, []any{name, "STARTED", "STANDARD", "X-Small", isCurrent})
 		}
 	}
@@ -191,7 +191,7 @@ func (s *Session) showParameters(matches func(string) bool) listing {
 			continue
 		}
 		value, defaultValue := s.parameters[name], defaultParameters[name]
-		level := either(value == "", "", "SESSION")
+		level := ifElse(value == "", "", "SESSION")
 		l.rows = append(l.rows, []any{name, cmp.Or(value, defaultValue), defaultValue, level})
 	}
 	return l
@@ -200,7 +200,7 @@ func (s *Session) showParameters(matches func(string) bool) listing {
 func describeTable(o *catalog.Object) Result {
 	l := listing{header: "name, type, kind, null?, default, primary key, unique key, check, expression, comment"}
 	for _, c := range o.Columns {
-		nullable := either(c.NotNull, "N", "Y")
+		nullable := ifElse(c.NotNull, "N", "Y")
 		l.rows = append(l.rows, []any{c.Name, c.Type, "COLUMN", nullable, orNull(c.Default), "N", "N", nil, nil, nil})
 	}
 	return l.result("SHOW")

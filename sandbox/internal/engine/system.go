@@ -40,7 +40,7 @@ func (q *Query) system(name, argument string) string {
 	}
 }
 
-// requestWait notes a duration, such as "2 seconds", for [Query.sleep] to spend.
+// requestWait notes a duration, such as "2 seconds", for [Query.spendWait] to spend.
 func (q *Query) requestWait(duration string) {
 	amount, unit, _ := strings.Cut(duration, " ")
 	n, _ := strconv.ParseFloat(amount, 64)
@@ -61,7 +61,7 @@ func (q *Query) abortTransaction(id int64) bool {
 	}
 	aborted := e.abort(t)
 	if aborted {
-		q.cancelOthers(t.aborted(), func(other *Query) bool { return other.session.transaction == t })
+		q.cancelOthers(t.errAborted(), func(other *Query) bool { return other.session.transaction == t })
 	}
 	return aborted
 }
@@ -89,9 +89,9 @@ func (q *Query) cancelOthers(cause error, match func(*Query) bool) (n int) {
 	return n
 }
 
-// sleep spends the time that SYSTEM$WAIT asked for. It is called once the
+// spendWait spends the time that SYSTEM$WAIT asked for. It is called once the
 // statement has read its input, and before anything it does can be seen.
-func (q *Query) sleep(ctx context.Context) error {
+func (q *Query) spendWait(ctx context.Context) error {
 	q.session.engine.mu.Lock()
 	wait := q.wait
 	q.session.engine.mu.Unlock()

@@ -19,42 +19,42 @@ type transaction struct {
 	session *Session
 	started time.Time
 
-	deltas  []*storage.Delta
-	written []*table      // the table of each delta
-	locks   []*table      // the tables whose locks it holds
-	ended   bool          // nothing more can be added to it, and it cannot be aborted
-	freed   chan struct{} // closed when it gives up its locks
+	deltas   []*storage.Delta
+	written  []*tableState // the table of each delta
+	locks    []*tableState // the tables whose locks it holds
+	ended    bool          // nothing more can be added to it, and it cannot be aborted
+	released chan struct{} // closed when it gives up its locks
 }
 
 // newTransaction returns a transaction for s. The caller holds mu.
 func (s *Session) newTransaction(name string) *transaction {
 	return &transaction{
-		id:      s.engine.newID(),
-		name:    name,
-		session: s,
-		started: time.Now(),
-		freed:   make(chan struct{}),
+		id:       s.engine.newID(),
+		name:     name,
+		session:  s,
+		started:  time.Now(),
+		released: make(chan struct{}),
 	}
 }
 
-// open returns the session's explicit transaction, or nil.
-func (s *Session) open() *transaction {
+// openTransaction returns the session's explicit transaction, or nil.
+func (s *Session) openTransaction() *transaction {
 	s.engine.mu.Lock()
 	defer s.engine.mu.Unlock()
 	return s.transaction
 }
 
-// usable returns an error if the session's transaction has been aborted.
-func (s *Session) usable() error {
+// checkNotAborted returns an error if the session's transaction has been aborted.
+func (s *Session) checkNotAborted() error {
 	s.engine.mu.Lock()
 	defer s.engine.mu.Unlock()
 	if t := s.transaction; t != nil && t.ended {
-		return t.aborted()
+		return t.errAborted()
 	}
 	return nil
 }
 
-func (t *transaction) aborted() error {
+func (t *transaction) errAborted() error {
 	return sqlerr.Aborted.Errorf("Transaction %d was aborted. Statements fail until the session runs ROLLBACK.", t.id)
 }
 
@@ -67,8 +67,8 @@ func (s *Session) begin(name string) {
 	}
 }
 
-// end commits or rolls back the session's explicit transaction, if it has one.
-func (s *Session) end(commit bool) error {
+// endTransaction commits or rolls back the session's explicit transaction, if it has one.
+func (s *Session) endTransaction(commit bool) error {
 	s.engine.mu.Lock()
 	t := s.transaction
 	s.transaction = nil
@@ -84,9 +84,9 @@ func (s *Session) end(commit bool) error {
 	}
 }
 
-// seal marks t as ended. It returns true to the first caller only, who must then
+// markEnded marks t as ended. It returns true to the first caller only, who must then
 // release t. So a commit and an abort that race cannot both take effect.
-func (e *Engine) seal(t *transaction) bool {
+func (e *Engine) markEnded(t *transaction) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	first := !t.ended
@@ -97,7 +97,7 @@ func (e *Engine) seal(t *transaction) bool {
 // abort rolls t back, and returns false if t had already ended. The session of t
 // finds out when its next statement fails.
 func (e *Engine) abort(t *transaction) bool {
-	if !e.seal(t) {
+	if !e.markEnded(t) {
 		return false
 	}
 	e.release(t)
@@ -105,13 +105,13 @@ func (e *Engine) abort(t *transaction) bool {
 }
 
 func (e *Engine) commit(t *transaction) error {
-	if !e.seal(t) {
+	if !e.markEnded(t) {
 		return sqlerr.CommitAborted.Errorf("Transaction %d was aborted and cannot be committed.", t.id)
 	}
 	defer e.release(t)
-	e.writing.Lock()
-	defer e.writing.Unlock()
-	if slices.ContainsFunc(t.written, func(table *table) bool { return table.reshaped }) {
+	e.commitMu.Lock()
+	defer e.commitMu.Unlock()
+	if slices.ContainsFunc(t.written, func(table *tableState) bool { return table.rowsCopied }) {
 		return sqlerr.CommitAborted.Errorf(
 			"Transaction %d was aborted: the columns of a table that it wrote have changed.", t.id)
 	}
@@ -135,7 +135,7 @@ func (e *Engine) release(t *transaction) {
 		table.holder = nil
 	}
 	delete(e.transactions, t.id)
-	close(t.freed)
+	close(t.released)
 	e.mu.Unlock()
 	e.store.Discard(t.deltas...)
 }
@@ -146,7 +146,7 @@ func (q *Query) write(ctx context.Context, w dialect.Write) (Result, error) {
 	if !s.enabled("AUTOCOMMIT") {
 		s.begin("")
 	}
-	if t := s.open(); t != nil {
+	if t := s.openTransaction(); t != nil {
 		return q.writeIn(ctx, t, w)
 	}
 	e.mu.Lock()
@@ -163,7 +163,7 @@ func (q *Query) write(ctx context.Context, w dialect.Write) (Result, error) {
 // writeIn runs DML in a transaction.
 func (q *Query) writeIn(ctx context.Context, t *transaction, w dialect.Write) (Result, error) {
 	e := q.session.engine
-	table := e.table(w.Table)
+	table := e.stateOf(w.Table)
 	delta, err := q.stage(ctx, t, table, w)
 	if err != nil {
 		return Result{}, err
@@ -172,22 +172,22 @@ func (q *Query) writeIn(ctx context.Context, t *transaction, w dialect.Write) (R
 		err = sqlerr.DuplicateRow.Errorf("Duplicate row detected during DML action")
 	}
 	if err == nil {
-		err = q.sleep(ctx)
+		err = q.spendWait(ctx)
 	}
 	if err == nil {
-		err = e.add(t, table, delta)
+		err = e.addDelta(t, table, delta)
 	}
 	if err != nil {
 		e.store.Discard(delta)
 		return Result{}, err
 	}
-	return counts(w, delta), nil
+	return dmlResult(w, delta), nil
 }
 
 // stage computes a statement's changes. An INSERT needs no lock, and neither does a
 // statement that changes nothing. For any other, stage takes the table's lock. If a
 // commit changes the table before it has the lock, it computes the changes again.
-func (q *Query) stage(ctx context.Context, t *transaction, table *table, w dialect.Write) (*storage.Delta, error) {
+func (q *Query) stage(ctx context.Context, t *transaction, table *tableState, w dialect.Write) (*storage.Delta, error) {
 	e := q.session.engine
 	for {
 		version := e.version(table)
@@ -209,24 +209,24 @@ func (q *Query) stage(ctx context.Context, t *transaction, table *table, w diale
 	}
 }
 
-// add makes a delta part of t, unless t has been aborted meanwhile.
-func (e *Engine) add(t *transaction, table *table, delta *storage.Delta) error {
+// addDelta makes a delta part of t, unless t has been aborted meanwhile.
+func (e *Engine) addDelta(t *transaction, table *tableState, delta *storage.Delta) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if t.ended {
-		return t.aborted()
+		return t.errAborted()
 	}
 	t.deltas = append(t.deltas, delta)
 	t.written = append(t.written, table)
 	return nil
 }
 
-// counts returns the result of DML.
-func counts(w dialect.Write, d *storage.Delta) Result {
+// dmlResult returns the result of DML.
+func dmlResult(w dialect.Write, d *storage.Delta) Result {
 	result := Result{Type: w.Verb, Rows: make([][]*string, 1)}
 	addColumn := func(name string, n int64) {
 		result.Columns = append(result.Columns, catalog.Column{Name: name, Type: sqltype.Number(19, 0), NotNull: true})
-		result.Rows[0] = append(result.Rows[0], cell(n))
+		result.Rows[0] = append(result.Rows[0], wireText(n))
 	}
 	byAction := map[string]int64{"inserted": d.Inserted, "updated": d.Updated, "deleted": d.Deleted}
 	for _, action := range w.Reports {

@@ -85,8 +85,8 @@ var rewordings = sync.OnceValue(func() []rewording {
 	}
 })
 
-// explain returns what Snowflake would say in place of an error from DuckDB.
-func explain(ctx context.Context, err error) error {
+// snowflakeError returns what Snowflake would say in place of an error from DuckDB.
+func snowflakeError(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -75,10 +75,10 @@ func (s *Store) Close() error { return s.db.Close() }
 func (s *Store) Query(ctx context.Context, query string) ([][]*string, error) {
 	rows, err := s.db.QueryContext(ctx, query)
 	if err != nil {
-		return nil, explain(ctx, err)
+		return nil, snowflakeError(ctx, err)
 	}
 	all, err := scanAll(rows)
-	return all, explain(ctx, errors.Join(err, rows.Close()))
+	return all, snowflakeError(ctx, errors.Join(err, rows.Close()))
 }
 
 func scanAll(rows *sql.Rows) ([][]*string, error) {
@@ -105,7 +105,7 @@ func scanAll(rows *sql.Rows) ([][]*string, error) {
 func (s *Store) Check(ctx context.Context, query string) error {
 	statement, err := s.db.PrepareContext(ctx, query)
 	if err != nil {
-		return explain(ctx, err)
+		return snowflakeError(ctx, err)
 	}
 	return statement.Close()
 }
@@ -123,19 +123,19 @@ func (s *Store) create(ctx context.Context, prefix, query string) (table string,
 	if err != nil {
 		s.Drop(table) // A cancelled statement may have made the table all the same.
 	}
-	return table, rows, explain(ctx, err)
+	return table, rows, snowflakeError(ctx, err)
 }
 
 // Drop deletes tables. It ignores errors, because a table that stays only takes up
-// space until the next call of [Store.Sweep].
+// space until the next call of [Store.DropUnused].
 func (s *Store) Drop(tables ...string) {
 	for _, table := range tables {
 		_, _ = s.db.Exec("DROP TABLE IF EXISTS " + table)
 	}
 }
 
-// Sweep deletes the tables that are not in use. A crash leaves such tables behind.
-func (s *Store) Sweep(ctx context.Context, inUse func(table string) bool) error {
+// DropUnused deletes the tables that are not in use. A crash leaves such tables behind.
+func (s *Store) DropUnused(ctx context.Context, inUse func(table string) bool) error {
 	tables, err := s.Query(ctx, "SELECT 'kept.' || table_name FROM duckdb_tables()")
 	for _, row := range tables {
 		if !inUse(*row[0]) {
@@ -148,7 +148,7 @@ func (s *Store) Sweep(ctx context.Context, inUse func(table string) bool) error 
 // Count returns the number of rows in a table.
 func (s *Store) Count(ctx context.Context, table string) (rows int64, err error) {
 	err = s.db.QueryRowContext(ctx, "SELECT count(*) FROM "+table).Scan(&rows)
-	return rows, explain(ctx, err)
+	return rows, snowflakeError(ctx, err)
 }
 
 // Delta is what one statement does to one table.
@@ -185,7 +185,7 @@ func (s *Store) Stage(ctx context.Context, table, query, only string) (*Delta, e
 	}
 	if err != nil {
 		s.Discard(d)
-		return nil, explain(ctx, err)
+		return nil, snowflakeError(ctx, err)
 	}
 	return d, nil
 }

@@ -42,7 +42,7 @@ func TestQueriesCannotReachFiles(t *testing.T) {
 	}
 }
 
-func TestSweepDropsOnlyUnusedTables(t *testing.T) {
+func TestDropUnusedKeepsTablesInUse(t *testing.T) {
 	s := open(t, "")
 	var tables []string
 	for range 2 {
@@ -52,7 +52,7 @@ func TestSweepDropsOnlyUnusedTables(t *testing.T) {
 		}
 		tables = append(tables, table)
 	}
-	if err := s.Sweep(t.Context(), func(table string) bool { return table == tables[0] }); err != nil {
+	if err := s.DropUnused(t.Context(), func(table string) bool { return table == tables[0] }); err != nil {
 		t.Fatal(err)
 	}
 	left := slices.DeleteFunc(slices.Clone(tables), func(table string) bool {

@@ -23,7 +23,7 @@ func concat(args []expr) expr {
 	t := sqltype.Type{Kind: kind, Collation: sharedCollation(args)}
 	parts := make([]string, len(args))
 	for i, e := range args {
-		parts[i] = as(e, kind)
+		parts[i] = sqlAs(e, kind)
 		if e.typ.Kind == kind {
 			t.Length = min(t.Length+e.typ.Length, longest)
 		} else {
@@ -71,7 +71,7 @@ func regexpSubstr(c call) expr {
 		group = 1
 	}
 	return typed(sqltype.Text, fmt.Sprintf("list_extract(regexp_extract_all(substr(%s, %d), %s || %s, %d), %d)",
-		as(c.args[0], sqltype.Text), c.integer(2, 1), regexpFlags(parameters), as(c.args[1], sqltype.Text),
+		sqlAs(c.args[0], sqltype.Text), c.integer(2, 1), regexpFlags(parameters), sqlAs(c.args[1], sqltype.Text),
 		c.integer(5, group), c.integer(3, 1)))
 }
 
@@ -83,7 +83,7 @@ func decode(c call) expr {
 		conditions = append(conditions, compare(c.args[0], "IS NOT DISTINCT FROM", rest[0]))
 		results = append(results, rest[1])
 	}
-	return choose(conditions, append(results, rest...))
+	return caseWhen(conditions, append(results, rest...))
 }
 
 // unlessNull returns SQL that is NULL if any of args is, and otherwise sql.
@@ -95,8 +95,8 @@ func unlessNull(args []expr, sql string) string {
 	return "CASE WHEN " + strings.Join(tests, " AND ") + " THEN " + sql + " END"
 }
 
-// extreme is GREATEST and LEAST, which in DuckDB would skip NULLs.
-func extreme(c call) expr {
+// greatestOrLeast is GREATEST and LEAST, which in DuckDB would skip NULLs.
+func greatestOrLeast(c call) expr {
 	c.arity(1, math.MaxInt)
 	args := unify(c.args...)
 	return expr{sql: unlessNull(args, c.name+"("+join(args, sqlOf)+")"), typ: args[0].typ}
@@ -111,9 +111,9 @@ func count(c call) expr {
 	return expr{sql: "count(" + c.distinct + counted + ")" + c.over, typ: sqltype.Number(18, 0)}
 }
 
-// collect returns SQL for the list of the first argument's values that are not
+// nonNullList returns SQL for the list of the first argument's values that are not
 // NULL.
-func collect(c call) string {
+func nonNullList(c call) string {
 	e := c.args[0].sql
 	return fmt.Sprintf("coalesce(list(%s%s%s) FILTER (%[2]s IS NOT NULL)%[4]s, [])", c.distinct, e, c.order, c.over)
 }
@@ -125,13 +125,13 @@ func listagg(c call) expr {
 		separator = quote(c.constant(1))
 	}
 	return typed(sqltype.Text, fmt.Sprintf("coalesce(array_to_string(list_transform(%s, lambda x: %s), %s), '')",
-		collect(c), as(expr{sql: "x", typ: c.args[0].typ}, sqltype.Text), separator))
+		nonNullList(c), sqlAs(expr{sql: "x", typ: c.args[0].typ}, sqltype.Text), separator))
 }
 
 func arrayAgg(c call) expr {
 	c.arity(1, 1)
 	return typed(sqltype.Array, fmt.Sprintf("to_json(list_transform(%s, lambda x: %s))",
-		collect(c), as(expr{sql: "x", typ: c.args[0].typ}, sqltype.Variant)))
+		nonNullList(c), sqlAs(expr{sql: "x", typ: c.args[0].typ}, sqltype.Variant)))
 }
 
 // element returns a field of an object, or an element of an array.
@@ -140,8 +140,8 @@ func element(e, key expr) expr {
 		fail(sqlerr.ArgumentType, "Invalid argument types for function 'GET': (%s, %s)", e.typ, key.typ)
 	}
 	// In a JSON pointer, ~ and / must be escaped.
-	step := "replace(replace(" + as(key, sqltype.Text) + ", '~', '~0'), '/', '~1')"
-	return typed(sqltype.Variant, "json_extract("+as(e, sqltype.Variant)+", '/' || "+step+")")
+	step := "replace(replace(" + sqlAs(key, sqltype.Text) + ", '~', '~0'), '/', '~1')"
+	return typed(sqltype.Variant, "json_extract("+sqlAs(e, sqltype.Variant)+", '/' || "+step+")")
 }
 
 // objectConstruct builds an object with its keys in order, as Snowflake has them.
@@ -154,7 +154,7 @@ func objectConstruct(c call) expr {
 	}
 	var entries []string
 	for i := 0; i < len(c.args); i += 2 {
-		key, value := as(c.args[i], sqltype.Text), as(c.args[i+1], sqltype.Variant)
+		key, value := sqlAs(c.args[i], sqltype.Text), sqlAs(c.args[i+1], sqltype.Variant)
 		entries = append(entries, "{'key': "+key+", 'value': "+value+"}")
 	}
 	keep := "x.key IS NOT NULL"
