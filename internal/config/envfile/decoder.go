@@ -12,83 +12,120 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/trouve-sql/trouve/internal/config/userfile"
-	"github.com/trouve-sql/trouve/internal/rpcerr"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
-// stage says how much of an environment is needed.
+// stage says how much of an environment is needed. Each stage needs all that the
+// ones before it do.
 type stage int
 
 const (
-	stageLoad stage = iota
-	stagePlan
-	stageLogin
+	stageLoad  stage = iota // the form of the file, with no variable read
+	stagePlan               // what planning needs
+	stageLogin              // what connecting needs
+	stageNever              // no decoder gets here, so a value that is needed only here is optional
 )
 
-// decoder reads values at one stage, with variables expanded.
+// decoder reads the values of a file at one stage, and gathers diagnostics.
 type decoder struct {
-	userfile.Reader
-	file  *File
-	stage stage
+	reader userfile.Reader
+	file   *File
+	stage  stage
 }
 
-func (f *File) decoder(s stage) *decoder {
-	return &decoder{Reader: userfile.Reader{File: f.path, Code: codeFile, Secret: true}, file: f, stage: s}
+func (f *File) newDecoder(s stage) *decoder {
+	return &decoder{reader: userfile.Reader{File: f.path, Code: reason.InvalidEnvironment, Secret: true}, file: f, stage: s}
 }
 
-// err returns the mistakes. One under an anchor is found at each use of the
-// anchor, and listed once.
+func (d *decoder) diagnostics() []*trouvev1.Diagnostic { return d.reader.Mistakes }
+
+// err returns the diagnostics as one error, or nil if there are none.
 func (d *decoder) err() error {
-	if len(d.Mistakes) == 0 {
+	diagnostics := d.diagnostics()
+	if len(diagnostics) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(d.Mistakes, func(a, b *trouvev1.Diagnostic) int { return cmp.Compare(a.GetLine(), b.GetLine()) })
-	return rpcerr.Invalid(slices.CompactFunc(d.Mistakes, func(a, b *trouvev1.Diagnostic) bool { return proto.Equal(a, b) })...)
+	slices.SortStableFunc(diagnostics, func(a, b *trouvev1.Diagnostic) int { return cmp.Compare(a.GetLine(), b.GetLine()) })
+	// An error under a YAML anchor is found again at each use of the anchor.
+	diagnostics = slices.CompactFunc(diagnostics, func(a, b *trouvev1.Diagnostic) bool { return proto.Equal(a, b) })
+	return newFileError(diagnostics...)
 }
 
 var variable = regexp.MustCompile(`\$\{[A-Za-z_]\w*\}`)
 
-// expand replaces each ${NAME} in f. A variable that is unset or empty leaves f
-// null, and is a mistake from the stage that needs f. A secret may hold any
-// characters, so it is replaced only if it is one variable and nothing else.
+// expand replaces each ${NAME} in f. If a variable is unset or empty, the result
+// is null, and from the stage neededAt on that is an error.
 func (d *decoder) expand(f userfile.Field, neededAt stage) userfile.Field {
-	if f.Value == nil {
+	if !hasVariables(f) {
 		return f
 	}
-	text := f.Value.Value
-	if first := variable.FindString(text); first == "" || first != text && slices.Contains(secretKeys, f.Key) {
-		return f
-	}
-	known := d.stage > stageLoad
-	text = variable.ReplaceAllStringFunc(text, func(reference string) string {
-		name := reference[2 : len(reference)-1]
+	complete := d.stage > stageLoad
+	text := variable.ReplaceAllStringFunc(f.Value.Value, func(reference string) string {
+		name := reference[len("${") : len(reference)-len("}")]
 		value := os.Getenv(name)
-		if value == "" && d.stage >= neededAt {
-			d.Fail(f.Value, fmt.Sprintf("%s comes from the variable %s, which is unset or empty", f.Key, name), "export "+name)
+		if value == "" {
+			complete = false
+			if d.stage >= neededAt {
+				message := fmt.Sprintf("%s comes from the variable %s, which is unset or empty", f.Key, name)
+				d.reader.Fail(f.Value, message, "export "+name)
+			}
 		}
-		known = known && value != ""
 		return value
 	})
-	expanded := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text, Line: f.Value.Line, Column: f.Value.Column}
-	if !known {
-		expanded.Tag, expanded.Value = "!!null", ""
+
+	f.Value = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: f.Value.Line, Column: f.Value.Column}
+	if complete {
+		f.Value.Tag = "!!str"
+		f.Value.Value = text
 	}
-	f.Value = expanded
 	return f
 }
 
-// texts reads a mapping of free keys to text.
-func (d *decoder) texts(f userfile.Field, neededAt stage) map[string]string {
+// hasVariables reports whether f holds a ${NAME} to replace. A secret may hold any
+// characters, so it has one only if that is its whole value.
+func hasVariables(f userfile.Field) bool {
+	if f.Value == nil {
+		return false
+	}
+	first := variable.FindString(f.Value.Value)
+	if first == "" {
+		return false
+	}
+	return first == f.Value.Value || !slices.Contains(secretKeys, f.Key)
+}
+
+// hasValue reports whether f is given, and is neither null nor "".
+func hasValue(f userfile.Field) bool {
+	return !userfile.IsEmpty(f.Value) && (f.Value.Value != "" || f.Value.Content != nil)
+}
+
+// text reads text, with its variables replaced.
+func (d *decoder) text(f userfile.Field, neededAt stage) string {
+	return d.reader.Text(d.expand(f, neededAt))
+}
+
+// textMap reads a mapping of free keys to text.
+func (d *decoder) textMap(f userfile.Field, neededAt stage) map[string]string {
 	texts := map[string]string{}
-	for entry := range d.Fields(f, nil) {
-		texts[entry.Key] = d.Text(d.expand(entry, neededAt))
+	for entry := range d.reader.Fields(f, nil) {
+		texts[entry.Key] = d.text(entry, neededAt)
 	}
 	return texts
 }
 
+// choice returns the choice that f names, or "" if it names none.
+func (d *decoder) choice(f userfile.Field, choices ...string) string {
+	i := d.reader.Choice(f, choices)
+	if i < 0 {
+		return ""
+	}
+	return choices[i]
+}
+
 // path reads a path, which may start with ~ or be relative to the file.
 func (d *decoder) path(f userfile.Field) string {
-	path := expandHome(d.Text(f))
+	path := expandHome(d.reader.Text(f))
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}

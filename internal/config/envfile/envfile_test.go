@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -126,6 +127,7 @@ dev:
   schema: s
   upstreams: routed
   copy_grants: yes
+  require_sources: true
   ledger_schema: ledgers
   vars: {day: 2025-01-01, n: 1.10}
 other:
@@ -137,6 +139,7 @@ other:
 	want := &trouvev1.Environment{}
 	if err := prototext.Unmarshal([]byte(`name: "dev" routing {schema_isolation {database_name: "dev_alice" schema_name: "no"}}
 		database: "d" schema: "s" upstreams: UPSTREAMS_ROUTED copy_grants: true ledger_schema: "ledgers"
+		require_sources: true
 		vars: [{key: "day" value: "2025-01-01"}, {key: "n" value: "1.10"}] connection {account: "0042"}`), want); err != nil {
 		t.Fatal(err)
 	}
@@ -152,25 +155,93 @@ func TestLogins(t *testing.T) {
 	t.Setenv("SECRET", "from ${env}")
 	write(t, "key.p8", "PEM\r\n")
 	write(t, "p/token", "from file\n")
-	for settings, want := range map[string]envfile.Login{
-		"password: 1e5":         {Password: "1e5"},
-		"password: ${SECRET}":   {Password: "from ${env}"},
-		"password: a${SECRET}b": {Password: "a${SECRET}b"},
-		"private_key_path: ~/key.p8;private_key_passphrase: 007;password: ${UNSET}": {PrivateKey: "PEM\n", PrivateKeyPassphrase: "007"},
-		"private_key: ${SECRET}":                                  {PrivateKey: "from ${env}"},
-		"authenticator: ExternalBrowser;private_key_path: absent": {Authenticator: "externalbrowser"},
-		"authenticator: oauth;token_file_path: token":             {Authenticator: "oauth", Token: "from file"},
-		"authenticator: programmatic_access_token;token: t":       {Authenticator: "programmatic_access_token", Token: "t"},
-		"authenticator: https://x.okta.com;password: p":           {Authenticator: "https://x.okta.com", Password: "p"},
-		"password: p;host: h;port: '443';protocol: HTTPS;role: r;database: d;session_parameters: {WEEK_START: 01}": {
-			Password: "p", Host: "h", Port: 443, Protocol: "https", Role: "r", Database: "d", SessionParameters: map[string]string{"WEEK_START": "01"},
+	t.Setenv("CODE", "012 345")
+	tests := []struct {
+		settings string // with ; between lines
+		want     envfile.Login
+	}{
+		{settings: "password: 1e5", want: envfile.Login{Password: "1e5"}},
+		{settings: "password: ${SECRET}", want: envfile.Login{Password: "from ${env}"}},
+		{settings: "password: a${SECRET}b", want: envfile.Login{Password: "a${SECRET}b"}},
+		{
+			settings: "private_key_path: ~/key.p8;private_key_passphrase: 007;password: ${UNSET}",
+			want:     envfile.Login{PrivateKey: "PEM\n", PrivateKeyPassphrase: "007"},
 		},
-	} {
+		{settings: "private_key: ${SECRET}", want: envfile.Login{PrivateKey: "from ${env}"}},
+		{settings: "private_key: k;private_key_passphrase: ${UNSET}", want: envfile.Login{PrivateKey: "k"}},
+		{settings: "private_key: k;private_key_passphrase: ''", want: envfile.Login{PrivateKey: "k"}},
+		{
+			settings: "authenticator: ExternalBrowser;private_key_path: absent",
+			want:     envfile.Login{Authenticator: "externalbrowser"},
+		},
+		{
+			settings: "authenticator: oauth;token_file_path: token",
+			want:     envfile.Login{Authenticator: "oauth", Token: "from file"},
+		},
+		{
+			settings: "authenticator: programmatic_access_token;token: t",
+			want:     envfile.Login{Authenticator: "programmatic_access_token", Token: "t"},
+		},
+		{
+			settings: "authenticator: https://x.okta.com;password: p",
+			want:     envfile.Login{Authenticator: "https://x.okta.com", Password: "p"},
+		},
+		{
+			settings: "password: p;passcode: ${CODE}",
+			want:     envfile.Login{Authenticator: "username_password_mfa", Password: "p", Passcode: "012345"},
+		},
+		{
+			settings: "authenticator: username_password_mfa;password: p;passcode: ${UNSET}",
+			want:     envfile.Login{Authenticator: "username_password_mfa", Password: "p"},
+		},
+		{
+			settings: "authenticator: OAUTH_CLIENT_CREDENTIALS;oauth_client_id: 007;oauth_client_secret: a${SECRET}b;" +
+				"oauth_token_request_url: https://idp.test/token;oauth_scope: a b",
+			want: envfile.Login{
+				Authenticator: "oauth_client_credentials",
+				OAuthClient:   envfile.OAuthClient{ID: "007", Secret: "a${SECRET}b", TokenURL: "https://idp.test/token", Scope: "a b"},
+			},
+		},
+		{
+			settings: "authenticator: WORKLOAD_IDENTITY;workload_identity_provider: OIDC;token_file_path: token",
+			want: envfile.Login{
+				Authenticator: "workload_identity", Token: "from file", WorkloadIdentity: envfile.WorkloadIdentity{Provider: "oidc"},
+			},
+		},
+		{
+			settings: "authenticator: workload_identity;workload_identity_provider: aws;" +
+				"workload_identity_impersonation_path: [a, '${SECRET}'];workload_identity_aws_use_outbound_token: true",
+			want: envfile.Login{Authenticator: "workload_identity", WorkloadIdentity: envfile.WorkloadIdentity{
+				Provider: "aws", ImpersonationPath: []string{"a", "from ${env}"}, AWSUseOutboundToken: true,
+			}},
+		},
+		{
+			settings: "authenticator: workload_identity;workload_identity_provider: azure;workload_identity_entra_resource: api://x",
+			want: envfile.Login{
+				Authenticator:    "workload_identity",
+				WorkloadIdentity: envfile.WorkloadIdentity{Provider: "azure", EntraResource: "api://x"},
+			},
+		},
+		{
+			settings: "password: p;host: h;port: '443';protocol: HTTPS;role: r;database: d;session_parameters: {WEEK_START: 01}",
+			want: envfile.Login{
+				Password: "p", Host: "h", Port: 443, Protocol: "https", Role: "r", Database: "d",
+				SessionParameters: map[string]string{"WEEK_START": "01"},
+			},
+		},
+	}
+	for _, test := range tests {
+		want := test.want
 		want.Account, want.User, want.Warehouse = "a", "u", "w"
-		got, err := login(t, account+"  "+strings.ReplaceAll(settings, ";", "\n  "))
+		got, err := login(t, account+"  "+strings.ReplaceAll(test.settings, ";", "\n  "))
 		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" || err != nil {
-			t.Errorf("%s: %v (-want +got):\n%s", settings, err, diff)
+			t.Errorf("%s: %v (-want +got):\n%s", test.settings, err, diff)
 		}
+	}
+
+	const noUser = "dev: {account: a, warehouse: w, authenticator: workload_identity, workload_identity_provider: gcp}"
+	if _, err := login(t, noUser); err != nil {
+		t.Errorf("a workload identity with no user: %v", err)
 	}
 
 	got, err := login(t, "dev: {sandbox: data/box, role: r}")
@@ -180,8 +251,10 @@ func TestLogins(t *testing.T) {
 	}
 }
 
-func TestMistakesNameTheirCauseAndNoSecret(t *testing.T) {
+func TestErrorsNameTheirCauseAndNoSecret(t *testing.T) {
 	home(t)
+	const oauthClient = account + "  authenticator: oauth_client_credentials\n  oauth_client_id: i\n  oauth_client_secret: hunter2\n"
+	const workload = account + "  authenticator: workload_identity\n"
 	for _, c := range []struct{ content, want string }{
 		{account + "  routng: {policy: database_override}", `:5:3: unknown key "routng" in environment dev; did you mean routing?`},
 		{account + "  routing:", ":5: routing has no policy"},
@@ -212,6 +285,20 @@ func TestMistakesNameTheirCauseAndNoSecret(t *testing.T) {
 		{account + "  password: \"hunter2", "invalid YAML"},
 		{account + "  password: {hunter2}", "password must be text"},
 		{account + "  password:hunter2\n  role: r", "invalid YAML"},
+		{account + "  require_sources: sometimes", ":5:20: require_sources must be"},
+		{"dev: {account: 'https://example.test/hunter2', user: u, warehouse: w, password: p}", ":1:16: account is neither"},
+		{"dev: {account: app.snowflake.com, user: u, warehouse: w, password: p}", "account is neither"},
+		{"dev: {account: <your account>, user: u, warehouse: w, password: p}", "account is neither"},
+		{account + "  authenticator: https://x.okta.com\n  password: p\n  passcode: hunter2", "takes no passcode"},
+		{account + "  oauth_client_id: i\n  oauth_client_secret: hunter2", "add authenticator: oauth_client_credentials"},
+		{oauthClient, "has no oauth_token_request_url"},
+		{oauthClient + "  oauth_token_request_url: https://idp.test", "has no oauth_scope or role"},
+		{oauthClient + "  oauth_token_request_url: http://idp.test", "must start with https://"},
+		{account + "  workload_identity_provider: aws", "add authenticator: workload_identity"},
+		{workload, "has no workload_identity_provider"},
+		{workload + "  workload_identity_provider: azur", "did you mean azure?"},
+		{workload + "  workload_identity_provider: oidc", "has no token or token_file_path"},
+		{workload + "  workload_identity_provider: azure\n  workload_identity_impersonation_path: [a]", ":7: only the providers"},
 		{"dev: {password:hunter2}", "unknown key in"},
 		{"dev: {password: a,hunter2,hunter2}", "unknown key in"},
 	} {
@@ -223,26 +310,65 @@ func TestMistakesNameTheirCauseAndNoSecret(t *testing.T) {
 	}
 }
 
-func TestSecretsDoNotPrint(t *testing.T) {
+func TestAnAccountGivenAsAnAddress(t *testing.T) {
 	home(t)
-	e, err := environment(t, account+"  password: hunter2", "dev")
-	if err != nil {
-		t.Fatal(err)
+	tests := []struct{ given, wantAccount, wantHost string }{
+		{given: " myorg-myacct ", wantAccount: "myorg-myacct"},
+		{given: "xy123.us-east-1", wantAccount: "xy123.us-east-1"},
+		{given: "myorg-myacct.snowflakecomputing.com", wantAccount: "myorg-myacct", wantHost: "myorg-myacct.snowflakecomputing.com"},
+		{
+			given:       "https://xy123.us-east-2.aws.snowflakecomputing.com:443/console#/",
+			wantAccount: "xy123.us-east-2.aws", wantHost: "xy123.us-east-2.aws.snowflakecomputing.com",
+		},
+		{given: "https://myorg-myacct.snowflakecomputing.cn/", wantAccount: "myorg-myacct", wantHost: "myorg-myacct.snowflakecomputing.cn"},
+		{given: "https://app.snowflake.com/myorg/my_acct/#/homepage", wantAccount: "myorg-my_acct"},
+		{given: "https://app.snowflake.com/east-us-2.azure/xy123/", wantAccount: "xy123.east-us-2.azure"},
 	}
-	l, err := e.Login(t.Context(), nil)
-	if err != nil || string(l.Password) != "hunter2" {
-		t.Fatalf("Login = %v, %v", l, err)
-	}
-	var out bytes.Buffer
-	for _, value := range []any{l, l.Password, e, e.Proto()} {
-		fmt.Fprintf(&out, "%v %+[1]v %#[1]v %[1]q", value)
-		slog.New(slog.NewTextHandler(&out, nil)).Info("", "value", value)
-		slog.New(slog.NewJSONHandler(&out, nil)).Info("", "value", value)
-		if err := json.NewEncoder(&out).Encode(value); err != nil {
+	for _, test := range tests {
+		e, err := environment(t, "dev: {user: u, warehouse: w, password: p, account: '"+test.given+"'}", "dev")
+		if err != nil {
 			t.Fatal(err)
 		}
+		got, err := e.Login(t.Context(), nil)
+		// The executor tells accounts apart by the public name, so every spelling must give the same one.
+		public := e.Proto().GetConnection().GetAccount()
+		if err != nil || got.Account != test.wantAccount || public != test.wantAccount || got.Host != test.wantHost {
+			t.Errorf("%s: account %q, public name %q, host %q, %v", test.given, got.Account, public, got.Host, err)
+		}
 	}
-	if strings.Contains(out.String(), "hunter2") {
-		t.Errorf("the password shows in:\n%s", &out)
+
+	if _, err := environment(t, "dev: {account: <your account>}", "dev"); err != nil {
+		t.Errorf("a placeholder for the account stops planning: %v", err)
+	}
+}
+
+func TestSecretsDoNotPrint(t *testing.T) {
+	home(t)
+	for _, settings := range []string{
+		"  password: hunter2",
+		"  password: p\n  passcode: hunter2",
+		"  authenticator: oauth_client_credentials\n  oauth_client_id: i\n  oauth_client_secret: hunter2\n" +
+			"  oauth_token_request_url: https://idp.test\n  role: r",
+	} {
+		e, err := environment(t, account+settings, "dev")
+		if err != nil {
+			t.Fatal(err)
+		}
+		l, err := e.Login(t.Context(), nil)
+		if err != nil || !slices.Contains(l.Secrets(), "hunter2") {
+			t.Fatalf("Login = %v, %v", l, err)
+		}
+		var out bytes.Buffer
+		for _, value := range []any{l, l.Secrets(), e, e.Proto()} {
+			fmt.Fprintf(&out, "%v %+[1]v %#[1]v %[1]q", value)
+			slog.New(slog.NewTextHandler(&out, nil)).Info("", "value", value)
+			slog.New(slog.NewJSONHandler(&out, nil)).Info("", "value", value)
+			if err := json.NewEncoder(&out).Encode(value); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if strings.Contains(out.String(), "hunter2") {
+			t.Errorf("the secret shows in:\n%s", &out)
+		}
 	}
 }

@@ -2,7 +2,9 @@ package envfile
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -26,18 +28,27 @@ type Environment struct {
 // Proto returns a copy of the settings that are not secret.
 func (e *Environment) Proto() *trouvev1.Environment { return proto.CloneOf(e.public) }
 
+// The keys of an environment.
 var (
-	secretKeys = []string{"password", "private_key", "private_key_passphrase", "token"}
-	keys       = append([]string{
+	planKeys = []string{
+		"routing", "database", "schema", "threads", "upstreams", "copy_grants", "ledger_schema", "require_sources",
+		"vars", "sandbox",
+	}
+	loginKeys = []string{
 		"account", "user", "warehouse", "role", "region", "account_locator", "authenticator",
-		"private_key_path", "token_file_path", "host", "port", "protocol", "session_parameters", "sandbox",
-		"routing", "database", "schema", "threads", "upstreams", "copy_grants", "ledger_schema", "require_sources", "vars",
-	}, secretKeys...)
-	routingKeys = []string{"policy", "database_name", "schema_name"}
-	policies    = []string{"database_override", "schema_isolation"}
-	upstreams   = []string{"logical", "routed"}
-	protocols   = []string{"https", "http"}
+		"host", "port", "protocol", "session_parameters", "private_key_path", "token_file_path",
+		"oauth_client_id", "oauth_token_request_url", "oauth_scope",
+		"workload_identity_provider", "workload_identity_entra_resource", "workload_identity_impersonation_path",
+		"workload_identity_aws_use_outbound_token",
+	}
+	secretKeys = []string{"password", "passcode", "private_key", "private_key_passphrase", "token", "oauth_client_secret"}
+	allKeys    = slices.Concat(loginKeys, planKeys, secretKeys)
 )
+
+var upstreamsByName = map[string]trouvev1.Upstreams{
+	"logical": trouvev1.Upstreams_UPSTREAMS_LOGICAL,
+	"routed":  trouvev1.Upstreams_UPSTREAMS_ROUTED,
+}
 
 // settings is an environment as far as one stage reads it.
 type settings struct {
@@ -45,39 +56,48 @@ type settings struct {
 	threads int
 	sandbox string
 	login   Login                     // without credentials
-	given   map[string]userfile.Field // the keys that have a value, unexpanded
+	given   map[string]userfile.Field // the keys that are not null, with no variable replaced
 }
 
-// check reports what is wrong with the form of an entry.
-func (d *decoder) check(entry userfile.Field) {
+// checkEntry reports what is wrong with the form of a top-level entry.
+func (d *decoder) checkEntry(entry userfile.Field) {
 	switch {
-	case slices.Contains(keys, entry.Key) && entry.Key != "sandbox":
-		d.Report(entry.Line, 0, entry.Key+" is outside every environment", "indent it under an environment's name, such as dev:")
+	case slices.Contains(allKeys, entry.Key) && entry.Key != "sandbox": // sandbox is also a fit name for an environment
+		d.reader.Report(entry.Line, 0, entry.Key+" is outside every environment",
+			"indent it under an environment's name, such as dev:")
 	case userfile.IsEmpty(entry.Value):
-		d.Report(entry.Line, 0, "this environment is empty", "indent its settings under it")
+		d.reader.Report(entry.Line, 0, "this environment is empty", "indent its settings under it")
 	default:
 		d.settings(entry)
 	}
 }
 
+// settings reads an entry. The entry of the built-in environment has no value.
 func (d *decoder) settings(entry userfile.Field) *settings {
 	s := &settings{public: &trouvev1.Environment{Name: entry.Key}, given: map[string]userfile.Field{}}
 	if entry.Value == nil {
 		s.sandbox = d.file.localDir
 	}
-	entry.Key = "environment " + entry.Key
-	for f := range d.Fields(entry, keys) {
+	entry.Key = "environment " + entry.Key // messages call the entry by its key
+	for f := range d.reader.Fields(entry, allKeys) {
 		if !userfile.IsEmpty(f.Value) {
 			s.given[f.Key] = f
 		}
 		d.planSetting(s, f)
-		d.loginSetting(s, f)
+		d.loginSetting(&s.login, f)
 	}
 	if sandbox, ok := s.given["sandbox"]; ok {
 		for _, key := range []string{"account", "host"} {
 			if _, both := s.given[key]; both {
-				d.Report(sandbox.Line, 0, fmt.Sprintf("%s has both sandbox and %s", entry.Key, key), "remove one of them")
+				d.reader.Report(sandbox.Line, 0, fmt.Sprintf("%s has both sandbox and %s", entry.Key, key), "remove one of them")
 			}
+		}
+	}
+	if s.login.Account != "" {
+		isIdentifier := normalizeAccount(&s.login)
+		if !isIdentifier && d.stage == stageLogin {
+			d.reader.Fail(s.given["account"].Value, "account is neither an account identifier nor an account's URL",
+				"write it as myorg-myaccount; another address goes under host")
 		}
 	}
 	s.public.Connection = &trouvev1.Connection{
@@ -93,86 +113,62 @@ func (d *decoder) planSetting(s *settings, f userfile.Field) {
 	case "routing":
 		s.public.Routing = d.routing(f)
 	case "database":
-		s.public.Database = d.Text(d.expand(f, stagePlan))
+		s.public.Database = d.text(f, stagePlan)
 	case "schema":
-		s.public.Schema = d.Text(d.expand(f, stagePlan))
+		s.public.Schema = d.text(f, stagePlan)
 	case "ledger_schema":
-		s.public.LedgerSchema = d.Text(d.expand(f, stagePlan))
+		s.public.LedgerSchema = d.text(f, stagePlan)
 	case "upstreams":
-		s.public.Upstreams = trouvev1.Upstreams(1 + d.Choice(d.expand(f, stagePlan), upstreams))
+		name := d.choice(d.expand(f, stagePlan), slices.Sorted(maps.Keys(upstreamsByName))...)
+		s.public.Upstreams = upstreamsByName[name]
 	case "copy_grants":
-		s.public.CopyGrants = d.Bool(d.expand(f, stagePlan))
+		s.public.CopyGrants = d.reader.Bool(d.expand(f, stagePlan))
 	case "require_sources":
-		s.public.RequireSources = d.Bool(d.expand(f, stagePlan))
+		s.public.RequireSources = d.reader.Bool(d.expand(f, stagePlan))
 	case "vars":
-		s.public.Vars = d.texts(f, stagePlan)
+		s.public.Vars = d.textMap(f, stagePlan)
 	case "threads":
-		s.threads = int(d.Int(d.expand(f, stagePlan), 1, limits.Threads))
+		s.threads = int(d.reader.Int(d.expand(f, stagePlan), 1, limits.Threads))
 	case "sandbox":
 		if userfile.IsEmpty(f.Value) || f.Value.Value == "" {
-			d.Report(f.Line, 0, "sandbox needs a folder", "write sandbox: .trouve/sandbox")
+			d.reader.Report(f.Line, 0, "sandbox needs a folder", "write sandbox: .trouve/sandbox")
 		}
 		s.sandbox = d.path(d.expand(f, stagePlan))
 	}
 }
 
-// loginSetting reads f if it is a setting that only connecting needs.
-func (d *decoder) loginSetting(s *settings, f userfile.Field) {
-	l := &s.login
-	texts := map[string]*string{
-		"account": &l.Account, "user": &l.User, "warehouse": &l.Warehouse, "role": &l.Role,
-		"region": &l.Region, "account_locator": &l.AccountLocator, "host": &l.Host,
-	}
-	if text, ok := texts[f.Key]; ok {
-		*text = d.Text(d.expand(f, stageLogin))
-	}
+// loginSetting reads f if it is a setting that every way of logging in has.
+func (d *decoder) loginSetting(login *Login, f userfile.Field) {
 	switch f.Key {
-	case "authenticator":
-		l.Authenticator = d.authenticator(d.expand(f, stageLogin))
+	case "account":
+		login.Account = d.text(f, stageLogin)
+	case "user":
+		login.User = d.text(f, stageLogin)
+	case "warehouse":
+		login.Warehouse = d.text(f, stageLogin)
+	case "role":
+		login.Role = d.text(f, stageLogin)
+	case "region":
+		login.Region = d.text(f, stageLogin)
+	case "account_locator":
+		login.AccountLocator = d.text(f, stageLogin)
+	case "host":
+		login.Host = d.text(f, stageLogin)
 	case "port":
-		l.Port = int(d.Int(d.expand(f, stageLogin), 1, 65535))
+		login.Port = int(d.reader.Int(d.expand(f, stageLogin), 1, 65535))
 	case "protocol":
-		if i := d.Choice(d.expand(f, stageLogin), protocols); i >= 0 {
-			l.Protocol = protocols[i]
-		}
+		login.Protocol = d.choice(d.expand(f, stageLogin), "https", "http")
+	case "authenticator":
+		login.Authenticator = d.authenticator(d.expand(f, stageLogin))
 	case "session_parameters":
-		l.SessionParameters = d.texts(f, stageLogin)
+		login.SessionParameters = d.textMap(f, stageLogin)
 	}
 }
 
-// routing reads a routing block. No block means production, so a block that
-// says nothing is a mistake.
-func (d *decoder) routing(block userfile.Field) *trouvev1.Routing {
-	d.Code = codeRouting
-	defer func() { d.Code = codeFile }()
-
-	before, fields := len(d.Mistakes), map[string]userfile.Field{}
-	for f := range d.Fields(block, routingKeys) {
-		fields[f.Key] = f
+// authenticator reads the name of a way of logging in, or the URL of an Okta site.
+func (d *decoder) authenticator(f userfile.Field) string {
+	if name := strings.ToLower(f.Value.Value); IsOkta(name) {
+		return name
 	}
-	if len(d.Mistakes) > before {
-		return nil
-	}
-	need := func(key, fix string) userfile.Field {
-		f := fields[key]
-		if userfile.IsEmpty(f.Value) || f.Value.Value == "" && f.Value.Content == nil {
-			d.Report(block.Line, 0, "routing has no "+key, fix)
-			return userfile.Field{}
-		}
-		return d.expand(f, stagePlan)
-	}
-	policy := d.Choice(need("policy", "add policy: database_override or schema_isolation, or remove the block to write to the logical names"), policies)
-	if policy < 0 {
-		return nil
-	}
-	database := d.Text(need("database_name", "add the database to write to"))
-	if policies[policy] == "schema_isolation" {
-		return &trouvev1.Routing{Policy: &trouvev1.Routing_SchemaIsolation{SchemaIsolation: &trouvev1.SchemaIsolation{
-			DatabaseName: database, SchemaName: d.Text(need("schema_name", "add the schema to write to")),
-		}}}
-	}
-	if f := fields["schema_name"]; !userfile.IsEmpty(f.Value) {
-		d.Report(f.Line, 0, "database_override takes no schema_name", "remove it, or use policy: schema_isolation")
-	}
-	return &trouvev1.Routing{Policy: &trouvev1.Routing_DatabaseOverride{DatabaseOverride: &trouvev1.DatabaseOverride{DatabaseName: database}}}
+	return d.choice(f, authenticators...)
 }

@@ -3,8 +3,8 @@
 //
 // A file is checked in three stages, so that nobody needs more than they use:
 // [Load] checks the form of every environment, [File.Environment] what planning
-// needs of one, and [Environment.Login] what connecting needs. Mistakes are
-// returned as by [rpcerr.Invalid], and none shows a secret.
+// needs of one, and [Environment.Login] what connecting needs. An error
+// carries its diagnostics as a gRPC status does, and none of them shows a secret.
 package envfile
 
 import (
@@ -19,32 +19,15 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"google.golang.org/grpc/status"
 
 	"github.com/trouve-sql/trouve/internal/config/userfile"
-	"github.com/trouve-sql/trouve/internal/rpcerr"
 	"github.com/trouve-sql/trouve/internal/text/suggest"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // Local is the name of the built-in environment, an unrouted sandbox.
 const Local = "local"
-
-const (
-	codeFile    = "INVALID_ENVIRONMENT"
-	codeRouting = "INVALID_ROUTING_CONFIG"
-	codeUnknown = "UNKNOWN_ENVIRONMENT"
-)
-
-// ErrNotFound matches the error for an environment that is not defined.
-var ErrNotFound = errors.New("no such environment")
-
-type notFoundError struct{ error }
-
-func (e notFoundError) Unwrap() []error { return []error{e.error, ErrNotFound} }
-
-// GRPCStatus keeps the status's own message, which a wrapped status would lose.
-func (e notFoundError) GRPCStatus() *status.Status { return status.Convert(e.error) }
 
 // Find returns the path of the environments file: flagValue, else
 // $TROUVE_ENVIRONMENTS, else environments.yml in projectDir or in ~/.clair. It
@@ -63,11 +46,13 @@ func Find(flagValue, projectDir string) (path string, err error) {
 	}
 	for _, dir := range dirs {
 		for _, name := range []string{"environments.yml", "environments.yaml"} {
-			// Lstat: a broken link must not pass the choice on to another file.
 			path = filepath.Join(dir, name)
-			if _, err := os.Lstat(path); err == nil {
+			// Lstat finds a broken link too. Skipping that would silently choose another file.
+			_, err := os.Lstat(path)
+			if err == nil {
 				return path, nil
-			} else if !errors.Is(err, fs.ErrNotExist) {
+			}
+			if !errors.Is(err, fs.ErrNotExist) {
 				return "", unreadable(path, err)
 			}
 		}
@@ -76,24 +61,30 @@ func Find(flagValue, projectDir string) (path string, err error) {
 }
 
 func unreadable(path string, err error) error {
-	return rpcerr.Invalid(&trouvev1.Diagnostic{
-		Code: codeFile, File: path, Message: "the environments file cannot be read: " + userfile.Cause(err),
+	return newFileError(&trouvev1.Diagnostic{
+		Code: reason.InvalidEnvironment, File: path,
+		Message: "the environments file cannot be read: " + userfile.Cause(err),
 	})
 }
 
+// expandHome replaces a leading ~ that stands alone or before a separator.
 func expandHome(path string) string {
-	rest, tilde := strings.CutPrefix(path, "~")
-	if home, err := os.UserHomeDir(); err == nil && tilde && (rest == "" || os.IsPathSeparator(rest[0])) {
-		return filepath.Join(home, rest)
+	rest, hasTilde := strings.CutPrefix(path, "~")
+	if !hasTilde || rest != "" && !os.IsPathSeparator(rest[0]) {
+		return path
 	}
-	return path
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return path
+	}
+	return filepath.Join(home, rest)
 }
 
 // File is a set of environments. It is safe for concurrent use.
 type File struct {
 	path     string
 	dir      string // absolute; relative paths start here
-	localDir string
+	localDir string // the folder of the built-in environment's sandbox
 	entries  map[string]userfile.Field
 }
 
@@ -110,16 +101,16 @@ func Load(path, stateDir string) (*File, error) {
 		return f, nil
 	}
 
-	d := f.decoder(stageLoad)
+	d := f.newDecoder(stageLoad)
 	var root *yaml.Node
-	if text, ok := d.Read(path); ok {
-		root = d.Parse(text, 1)
+	if text, ok := d.reader.Read(path); ok {
+		root = d.reader.Parse(text, 1)
 	}
-	for entry := range d.Fields(userfile.Field{Key: "the environments file", Value: root}, nil) {
+	for entry := range d.reader.Fields(userfile.Field{Key: "the environments file", Value: root}, nil) {
 		// An entry whose name starts with x- only holds anchors.
 		if !strings.HasPrefix(entry.Key, "x-") {
 			f.entries[entry.Key] = entry
-			d.check(entry)
+			d.checkEntry(entry)
 		}
 	}
 	if err := d.err(); err != nil {
@@ -152,25 +143,30 @@ func (f *File) Environment(name string) (*Environment, error) {
 		return nil, f.notFound(name)
 	}
 	entry.Key = name
-	d := f.decoder(stagePlan)
+	d := f.newDecoder(stagePlan)
 	s := d.settings(entry)
 	if err := d.err(); err != nil {
 		return nil, err
 	}
-	return &Environment{Name: name, Threads: s.threads, Sandbox: s.sandbox, BuiltIn: !defined, file: f, entry: entry, public: s.public}, nil
+	return &Environment{
+		Name: name, Threads: s.threads, Sandbox: s.sandbox, BuiltIn: !defined,
+		file: f, entry: entry, public: s.public,
+	}, nil
 }
 
 func (f *File) notFound(name string) error {
-	mistake := &trouvev1.Diagnostic{
-		Code: codeUnknown, File: f.path,
+	diagnostic := &trouvev1.Diagnostic{
+		Code: reason.UnknownEnvironment, File: f.path,
 		Message: fmt.Sprintf("there is no environment %q", name), Fix: suggest.Fix(name, f.Names()),
 	}
 	if nearest, ok := f.entries[suggest.Nearest(name, f.Names())]; ok {
-		mistake.Line = int32(nearest.Line)
+		diagnostic.Line = int32(nearest.Line)
 	}
 	if f.path == "" {
-		mistake.Message += ", as there is no environments file"
-		mistake.Fix = "define it in environments.yml, or use " + Local
+		diagnostic.Message += ", as there is no environments file"
+		diagnostic.Fix = "define it in environments.yml, or use " + Local
 	}
-	return notFoundError{rpcerr.Invalid(mistake)}
+	err := newFileError(diagnostic)
+	err.kind = ErrNotFound
+	return err
 }

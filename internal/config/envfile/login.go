@@ -9,8 +9,6 @@ import (
 	"net"
 	"strconv"
 	"strings"
-
-	"github.com/trouve-sql/trouve/internal/config/userfile"
 )
 
 // Secret is text that prints, logs and marshals as [redacted]. string(s) is the
@@ -25,55 +23,102 @@ func (Secret) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, redacted) }
 // MarshalText implements [encoding.TextMarshaler], which JSON, YAML and slog use.
 func (Secret) MarshalText() ([]byte, error) { return []byte(redacted), nil }
 
+// The ways of logging in, as Snowflake's own connectors name them.
+const (
+	AuthPassword          = "snowflake"
+	AuthKeyPair           = "snowflake_jwt"
+	AuthBrowser           = "externalbrowser"
+	AuthOAuth             = "oauth"
+	AuthAccessToken       = "programmatic_access_token"
+	AuthSecondFactor      = "username_password_mfa"
+	AuthClientCredentials = "oauth_client_credentials"
+	AuthWorkloadIdentity  = "workload_identity"
+)
+
+var authenticators = []string{
+	AuthPassword, AuthKeyPair, AuthBrowser, AuthOAuth, AuthAccessToken, AuthSecondFactor,
+	AuthClientCredentials, AuthWorkloadIdentity,
+}
+
+// IsOkta reports whether an authenticator is the URL of an Okta site.
+func IsOkta(authenticator string) bool { return strings.HasPrefix(authenticator, "https://") }
+
 // Login is all that it takes to open a session. Of the credentials, it holds
 // only those of the way of logging in that the environment chose.
 type Login struct {
-	Account, User, Region, AccountLocator, Warehouse, Role, Database, Schema string
+	// Account is an account identifier, such as myorg-myaccount or xy123.us-east-1.
+	Account string
 
-	// Authenticator is in lower case. If it is "", the login is by PrivateKey if
-	// there is one, and else by Password.
+	User, Region, AccountLocator, Warehouse, Role, Database, Schema string
+
+	// Authenticator is one of the Auth constants, or the URL of an Okta site. If it
+	// is "", the login is by PrivateKey if there is one, and else by Password.
 	Authenticator string
 
 	Password             Secret
-	PrivateKey           Secret // PEM
+	Passcode             Secret // from an authenticator app, and good for one login
+	PrivateKey           Secret // PEM, or base64 of PEM or DER
 	PrivateKeyPassphrase Secret
 	Token                Secret
+	OAuthClient          OAuthClient
+	WorkloadIdentity     WorkloadIdentity
 
 	Host, Protocol    string
 	Port              int
 	SessionParameters map[string]string
 }
 
+// OAuthClient is a client that gets its own tokens from an identity provider.
+type OAuthClient struct {
+	ID       string
+	Secret   Secret
+	TokenURL string
+	Scope    string // if it is "", the scope is session:role: and the session's role
+}
+
+// WorkloadIdentity says how a process proves its identity in a cloud.
+type WorkloadIdentity struct {
+	Provider            string // aws, azure, gcp or oidc; oidc uses the login's Token
+	EntraResource       string
+	ImpersonationPath   []string
+	AWSUseOutboundToken bool
+}
+
+// Secrets returns the login's secrets, some of which are "".
+func (l Login) Secrets() []Secret {
+	return []Secret{l.Password, l.Passcode, l.PrivateKey, l.PrivateKeyPassphrase, l.Token, l.OAuthClient.Secret}
+}
+
 // SandboxFunc returns the host:port of the sandbox that serves a folder.
 type SandboxFunc = func(ctx context.Context, dir string) (addr string, err error)
-
-var authenticators = []string{
-	"snowflake", "snowflake_jwt", "externalbrowser", "oauth", "programmatic_access_token", "username_password_mfa",
-}
 
 // Login returns what it takes to connect. It reads key and token files afresh,
 // so that they can be rotated. It calls sandbox only for a sandbox environment.
 func (e *Environment) Login(ctx context.Context, sandbox SandboxFunc) (Login, error) {
-	d := e.file.decoder(stageLogin)
+	d := e.file.newDecoder(stageLogin)
 	s := d.settings(e.entry)
-	s.login.Database, s.login.Schema = s.public.GetDatabase(), s.public.GetSchema()
+	login := s.login
+	login.Database = s.public.GetDatabase()
+	login.Schema = s.public.GetSchema()
 	if s.sandbox == "" {
-		a := account{d, s, e.entry}
-		a.need("account")
-		a.need("user")
-		a.need("warehouse")
-		a.credentials()
+		credentialReader{decoder: d, entry: e.entry, given: s.given}.complete(&login)
 	}
 	if err := d.err(); err != nil {
 		return Login{}, err
 	}
-	if s.sandbox != "" {
-		return sandboxLogin(ctx, s.login, s.sandbox, sandbox)
+	if s.sandbox == "" {
+		return login, nil
 	}
-	return s.login, nil
+
+	login, err := sandboxLogin(ctx, login, s.sandbox, sandbox)
+	if err != nil {
+		return Login{}, sandboxError{err}
+	}
+	return login, nil
 }
 
-func sandboxLogin(ctx context.Context, l Login, dir string, sandbox SandboxFunc) (Login, error) {
+// sandboxLogin points a login at the sandbox in dir, which accepts any password.
+func sandboxLogin(ctx context.Context, login Login, dir string, sandbox SandboxFunc) (Login, error) {
 	if sandbox == nil {
 		return Login{}, errors.New("this program cannot reach a sandbox")
 	}
@@ -83,86 +128,16 @@ func sandboxLogin(ctx context.Context, l Login, dir string, sandbox SandboxFunc)
 	}
 	host, port, err := net.SplitHostPort(addr)
 	if err == nil {
-		l.Port, err = strconv.Atoi(port)
+		login.Port, err = strconv.Atoi(port)
 	}
 	if err != nil {
 		return Login{}, fmt.Errorf("read the address of the sandbox in %s: %w", dir, err)
 	}
-	l.Host, l.Protocol = host, "http"
-	l.Account, l.User, l.Authenticator, l.Password = "sandbox", cmp.Or(l.User, "sandbox"), "", "sandbox"
-	return l, nil
-}
-
-// authenticator reads the name of a way of logging in, or the URL of an Okta site.
-func (d *decoder) authenticator(f userfile.Field) string {
-	if url := strings.ToLower(f.Value.Value); strings.HasPrefix(url, "https://") {
-		return url
-	}
-	if i := d.Choice(f, authenticators); i >= 0 {
-		return authenticators[i]
-	}
-	return ""
-}
-
-// account completes the login to a Snowflake account.
-type account struct {
-	*decoder
-	s     *settings
-	entry userfile.Field
-}
-
-func (a account) has(key string) bool {
-	f, ok := a.s.given[key]
-	return ok && (f.Value.Value != "" || f.Value.Content != nil)
-}
-
-// need returns the first of the keys that has a value, and reports if none does.
-func (a account) need(keys ...string) userfile.Field {
-	for _, key := range keys {
-		if a.has(key) {
-			return a.s.given[key]
-		}
-	}
-	a.Report(a.entry.Line, 0, fmt.Sprintf("environment %s has no %s", a.entry.Key, strings.Join(keys, " or ")), "add it to connect")
-	return userfile.Field{}
-}
-
-// credentials picks one way of logging in: the authenticator's, else a key, else
-// a password.
-func (a account) credentials() {
-	l := &a.s.login
-	hasKey := a.has("private_key_path") || a.has("private_key")
-	switch method := l.Authenticator; {
-	case method == "externalbrowser":
-	case method == "oauth", method == "programmatic_access_token":
-		l.Token = Secret(strings.TrimSpace(string(a.secret(a.need("token", "token_file_path")))))
-	case method == "snowflake_jwt", method == "" && hasKey:
-		l.PrivateKey = a.secret(a.need("private_key_path", "private_key"))
-		l.PrivateKeyPassphrase = a.secret(a.s.given["private_key_passphrase"])
-	case method != "", a.has("password"):
-		l.Password = a.secret(a.need("password"))
-	case a.has("token"), a.has("token_file_path"):
-		a.Report(a.entry.Line, 0, "environment "+a.entry.Key+" does not say what kind of token it has",
-			"add authenticator: oauth or authenticator: programmatic_access_token")
-	default:
-		a.need("authenticator", "private_key_path", "password")
-	}
-}
-
-// secret returns the value of f or, if f is a path, the text of that file.
-func (a account) secret(f userfile.Field) Secret {
-	f = a.expand(f, stageLogin)
-	if userfile.IsEmpty(f.Value) || !strings.HasSuffix(f.Key, "_path") {
-		return Secret(a.Text(f))
-	}
-	// The message leaves the path out: it may be the secret itself, pasted
-	// under the wrong key.
-	var file userfile.Reader
-	text, ok := file.Read(a.path(f))
-	if !ok {
-		a.Fail(f.Value, f.Key+": "+file.Mistakes[0].GetMessage(), "give the path of a text file; a relative one starts at "+a.file.dir)
-	} else if strings.TrimSpace(text) == "" {
-		a.Fail(f.Value, f.Key+" names an empty file", "")
-	}
-	return Secret(text)
+	login.Host = host
+	login.Protocol = "http"
+	login.Account = "sandbox"
+	login.User = cmp.Or(login.User, "sandbox")
+	login.Authenticator = ""
+	login.Password = "sandbox"
+	return login, nil
 }
