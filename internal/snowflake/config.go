@@ -15,28 +15,19 @@ import (
 	"github.com/trouve-sql/trouve/internal/config/envfile"
 )
 
-const browserAuthenticator = "externalbrowser"
-
-var authenticators = map[string]sf.AuthType{
-	"snowflake":                 sf.AuthTypeSnowflake,
-	"snowflake_jwt":             sf.AuthTypeJwt,
-	"oauth":                     sf.AuthTypeOAuth,
-	"programmatic_access_token": sf.AuthTypePat,
-	"username_password_mfa":     sf.AuthTypeUsernamePasswordMFA,
-	browserAuthenticator:        sf.AuthTypeExternalBrowser,
-}
-
+// driverConfig returns the driver's settings for one session.
 func driverConfig(login envfile.Login, o Options) (sf.Config, error) {
 	o = withDefaults(o, login)
+	accountName, _ := splitAccount(login)
 	config := sf.Config{
 		Application: "trouve",
-		Account:     login.Account,
-		Region:      login.Region,
+		Account:     accountName,
 		Protocol:    login.Protocol,
-		Host:        login.Host,
+		Host:        hostName(login),
 		Port:        login.Port,
 		User:        login.User,
 		Password:    string(login.Password),
+		Passcode:    string(login.Passcode),
 		Token:       string(login.Token),
 		Role:        o.Role,
 		Warehouse:   o.Warehouse,
@@ -44,17 +35,20 @@ func driverConfig(login envfile.Login, o Options) (sf.Config, error) {
 		Schema:      o.Schema,
 		Params:      sessionParameters(login.SessionParameters),
 
+		// The database and schema may be ones that the run has yet to create.
 		ValidateDefaultParameters: sf.ConfigBoolFalse,
-		// The Dialer sees to it that one login prompts at a time. The driver's own
-		// lock for that cannot be cancelled.
+		// The Dialer lets one login prompt at a time. The driver's own lock for that
+		// cannot be cancelled.
 		SingleAuthenticationPrompt: sf.ConfigBoolFalse,
-		// The driver repeats a statement's request under the same id, which is
-		// safe, and rides out a blip without losing a long query. Callers repeat
-		// logins themselves, so those get no time for retries.
+		// The driver resends a statement under the same request id, so it runs once,
+		// and a long query survives a short outage.
 		MaxRetryCount: 3,
-		LoginTimeout:  time.Nanosecond,
+		// This is the time that the driver may spend on retrying a login, and not a
+		// deadline. It gets none, because callers retry logins themselves.
+		LoginTimeout: time.Nanosecond,
 	}
-	return config, setAuthenticator(&config, login, o.Interactive)
+	err := setAuthenticator(&config, login, o.Interactive)
+	return config, err
 }
 
 // withDefaults fills the names that the options leave out from the login.
@@ -66,51 +60,80 @@ func withDefaults(o Options, login envfile.Login) Options {
 	return o
 }
 
-// sessionParameters lays the user's parameters over our defaults, and under the
-// ones on which exactly-once loads rest.
-func sessionParameters(users map[string]string) map[string]*string {
-	params := map[string]*string{}
-	for _, layer := range []map[string]string{
-		{"LOCK_TIMEOUT": "600", "CLIENT_TELEMETRY_ENABLED": "false"},
-		users,
-		{"AUTOCOMMIT": "true", "TRANSACTION_ABORT_ON_ERROR": "true", "ABORT_DETACHED_QUERY": "true"},
-	} {
-		for name, value := range layer {
-			params[strings.ToLower(name)] = &value
-		}
+// authenticator returns a login's way of logging in, even if it names none.
+func authenticator(login envfile.Login) string {
+	if login.PrivateKey != "" {
+		return envfile.AuthKeyPair
 	}
-	return params
+	return cmp.Or(login.Authenticator, envfile.AuthPassword)
 }
 
-func setAuthenticator(config *sf.Config, login envfile.Login, interactive bool) (err error) {
-	name := cmp.Or(login.Authenticator, "snowflake")
-	if login.PrivateKey != "" {
-		name = "snowflake_jwt"
-	}
-	authenticator, known := authenticators[name]
-	config.Authenticator = authenticator
-
-	switch {
-	case strings.HasPrefix(name, "https://"):
+func setAuthenticator(config *sf.Config, login envfile.Login, interactive bool) error {
+	var err error
+	switch name := authenticator(login); name {
+	case envfile.AuthPassword:
+		config.Authenticator = sf.AuthTypeSnowflake
+	case envfile.AuthOAuth:
+		config.Authenticator = sf.AuthTypeOAuth
+	case envfile.AuthAccessToken:
+		config.Authenticator = sf.AuthTypePat
+	case envfile.AuthKeyPair:
+		config.Authenticator = sf.AuthTypeJwt
+		config.PrivateKey, err = loadKey(login.PrivateKey, login.PrivateKeyPassphrase)
+	case envfile.AuthSecondFactor:
+		config.Authenticator = sf.AuthTypeUsernamePasswordMFA
+		config.ClientRequestMfaToken = sf.ConfigBoolTrue
+	case envfile.AuthBrowser:
+		if !interactive || !hasBrowser() {
+			return errors.New("externalbrowser needs someone at a browser, and this process has none; " +
+				"log in with a key pair or a token here")
+		}
+		config.Authenticator = sf.AuthTypeExternalBrowser
+		config.ClientStoreTemporaryCredential = sf.ConfigBoolTrue
+	case envfile.AuthClientCredentials:
+		setOAuthClient(config, login.OAuthClient)
+	case envfile.AuthWorkloadIdentity:
+		setWorkloadIdentity(config, login.WorkloadIdentity)
+	default:
+		if !envfile.IsOkta(name) {
+			return fmt.Errorf("there is no authenticator %q", name)
+		}
 		config.Authenticator = sf.AuthTypeOkta
 		config.OktaURL, err = url.Parse(name)
-	case !known:
-		err = fmt.Errorf("there is no authenticator %q", name)
-	case authenticator == sf.AuthTypeJwt:
-		config.PrivateKey, err = parseKey(login.PrivateKey, login.PrivateKeyPassphrase)
-	case authenticator == sf.AuthTypeUsernamePasswordMFA:
-		config.ClientRequestMfaToken = sf.ConfigBoolTrue
-	case authenticator == sf.AuthTypeExternalBrowser:
-		config.ClientStoreTemporaryCredential = sf.ConfigBoolTrue
-		if !interactive || !hasBrowser() {
-			err = errors.New("externalbrowser needs someone at a browser, and this process has none; log in with a key pair or a token here")
-		}
 	}
 	return err
 }
 
-// hasBrowser guesses whether this machine can show a page. It errs towards yes.
+func setOAuthClient(config *sf.Config, client envfile.OAuthClient) {
+	config.Authenticator = sf.AuthTypeOAuthClientCredentials
+	config.OauthClientID = client.ID
+	config.OauthClientSecret = string(client.Secret)
+	config.OauthTokenRequestURL = client.TokenURL
+	config.OauthScope = client.Scope
+	// Each login gets a new token. On macOS and Windows the driver would otherwise
+	// keep it in the user's keychain.
+	config.ClientStoreTemporaryCredential = sf.ConfigBoolFalse
+}
+
+func setWorkloadIdentity(config *sf.Config, identity envfile.WorkloadIdentity) {
+	config.Authenticator = sf.AuthTypeWorkloadIdentityFederation
+	config.WorkloadIdentityProvider = strings.ToUpper(identity.Provider)
+	config.WorkloadIdentityEntraResource = identity.EntraResource
+	config.WorkloadIdentityImpersonationPath = identity.ImpersonationPath
+	if identity.AWSUseOutboundToken {
+		config.WorkloadIdentityAwsUseOutboundToken = sf.ConfigBoolTrue
+	}
+}
+
+// hasBrowser guesses whether this machine can show a page. In doubt it says yes.
 func hasBrowser() bool {
-	return runtime.GOOS != "linux" ||
-		cmp.Or(os.Getenv("DISPLAY"), os.Getenv("WAYLAND_DISPLAY"), os.Getenv("BROWSER"), os.Getenv("WSL_DISTRO_NAME")) != ""
+	if runtime.GOOS != "linux" {
+		return true
+	}
+	for _, name := range []string{"DISPLAY", "WAYLAND_DISPLAY", "BROWSER", "WSL_DISTRO_NAME"} {
+		if os.Getenv(name) != "" {
+			return true
+		}
+	}
+	return false
 }

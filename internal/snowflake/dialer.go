@@ -4,12 +4,17 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
-	"google.golang.org/grpc/status"
+	"golang.org/x/time/rate"
 
 	"github.com/trouve-sql/trouve/internal/config/envfile"
-	"github.com/trouve-sql/trouve/internal/rpcerr"
+	"github.com/trouve-sql/trouve/internal/retry"
 )
+
+// oktaLoginInterval keeps a run within Okta's limit of 20 requests for a user in 5
+// seconds. A login takes two.
+const oktaLoginInterval = 600 * time.Millisecond
 
 // Dialer opens the many sessions of one run. It is safe for concurrent use.
 //
@@ -20,7 +25,8 @@ import (
 // If every login would prompt the user, the Dialer logs in once, and its callers
 // share that session, one at a time.
 type Dialer struct {
-	login func(context.Context) (envfile.Login, error)
+	login       func(context.Context) (envfile.Login, error)
+	oktaLimiter *rate.Limiter
 
 	// loginLock is held during the first login of a role, during a prompt, and for
 	// as long as a caller has the shared session. It is a channel so that a waiter
@@ -38,7 +44,12 @@ type Dialer struct {
 
 // NewDialer returns a Dialer that calls login before each session.
 func NewDialer(login func(context.Context) (envfile.Login, error)) *Dialer {
-	return &Dialer{login: login, loginLock: make(chan struct{}, 1), outcomes: map[string]error{}}
+	return &Dialer{
+		login:       login,
+		oktaLimiter: rate.NewLimiter(rate.Every(oktaLoginInterval), 1),
+		loginLock:   make(chan struct{}, 1),
+		outcomes:    map[string]error{},
+	}
 }
 
 // Open returns a session with no open transaction, and with the role, warehouse,
@@ -49,8 +60,9 @@ func (d *Dialer) Open(ctx context.Context, o Options) (*Session, error) {
 		return nil, ctx.Err()
 	}
 	if err != nil {
-		return nil, &Error{Login: true, Message: status.Convert(err).Message(), unanswered: rpcerr.Diagnostics(err) == nil}
+		return nil, &Error{Login: true, Message: err.Error(), unanswered: errors.Is(err, envfile.ErrSandboxUnavailable)}
 	}
+	login.SessionParameters = withoutRowLimit(login.SessionParameters)
 
 	session, err := d.openSeparate(ctx, login, o)
 	if !errors.Is(err, errPromptNeeded) {
@@ -112,6 +124,16 @@ func (d *Dialer) openSeparate(ctx context.Context, login envfile.Login, o Option
 	if _, err := d.outcome(o.Role); err != nil {
 		return nil, err
 	}
+	return d.openPaced(ctx, login, o)
+}
+
+// openPaced is openSilently, after any wait that a rate limit asks for.
+func (d *Dialer) openPaced(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
+	if envfile.IsOkta(login.Authenticator) {
+		if err := retry.Sleep(ctx, d.oktaLimiter.Reserve().Delay()); err != nil {
+			return nil, err
+		}
+	}
 	return openSilently(ctx, login, o)
 }
 
@@ -130,7 +152,7 @@ func (d *Dialer) outcome(role string) (known bool, err error) {
 // openAndRecord logs in without a prompt, and records a success or a refusal for
 // the role. The caller holds loginLock.
 func (d *Dialer) openAndRecord(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
-	session, err := openSilently(ctx, login, o)
+	session, err := d.openPaced(ctx, login, o)
 	if err == nil || isRefusal(err) {
 		d.mu.Lock()
 		defer d.mu.Unlock()

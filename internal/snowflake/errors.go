@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	sf "github.com/snowflakedb/gosnowflake/v2"
-
-	"github.com/trouve-sql/trouve/internal/config/envfile"
 )
 
 // Snowflake's numbers for the errors that callers act on.
@@ -37,7 +35,7 @@ var sessionEnded = []int{
 
 // Error is a failed login or statement.
 type Error struct {
-	Number   int // Snowflake's, or 0 if it did not answer
+	Number   int // Snowflake's, or 0 if it gave none
 	SQLState string
 	QueryID  string
 	Message  string
@@ -85,39 +83,31 @@ func statementError(ctx context.Context, err error) error {
 	return translate(err)
 }
 
-func loginError(ctx context.Context, err error, login envfile.Login) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	e := translate(err)
-	e.Login = true
-	for _, secret := range []envfile.Secret{login.Password, login.Token} {
-		if len(secret) >= 4 { // replacing a shorter one would give it away
-			e.Message = strings.ReplaceAll(e.Message, string(secret), "[redacted]")
-		}
-	}
-	return e
-}
-
+// translate turns an error of the driver into an *Error.
 func translate(err error) *Error {
 	e, ok := errors.AsType[*sf.SnowflakeError](err)
 	if !ok {
+		// The URL and its parameters tell a user nothing, so they are left out.
 		if failed, ok := errors.AsType[*url.Error](err); ok {
-			err = failed.Err // without the URL and its parameters
+			err = failed.Err
 		}
-		return &Error{unanswered: true, Message: "no answer from the warehouse: " + err.Error()}
+		return noAnswer(err.Error())
 	}
 
 	message := e.Message
 	if len(e.MessageArgs) > 0 {
 		message = fmt.Sprintf(message, e.MessageArgs...)
 	}
-	// Numbers from 260000 are the driver's own: the first thousand for its
-	// settings, the rest for an exchange that broke down.
+	// Numbers from 260000 are the driver's own. The first thousand are about its
+	// settings, and the rest about an exchange that broke down.
 	if e.Number == sf.ErrCodeServiceUnavailable || 261000 <= e.Number && e.Number < 280000 {
-		return &Error{unanswered: true, Message: "no answer from the warehouse: " + message}
+		return noAnswer(message)
 	}
 	// A failed MERGE quotes a row, which has no place in events and logs.
 	message, _, _ = strings.Cut(message, "Row Values:")
 	return &Error{Number: e.Number, SQLState: e.SQLState, QueryID: e.QueryID, Message: strings.TrimSpace(message)}
+}
+
+func noAnswer(cause string) *Error {
+	return &Error{unanswered: true, Message: "no answer from the warehouse: " + cause}
 }

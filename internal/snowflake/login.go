@@ -14,9 +14,6 @@ import (
 	"github.com/trouve-sql/trouve/internal/config/envfile"
 )
 
-// errPromptNeeded says that a login cannot succeed without the user.
-var errPromptNeeded = errors.New("the login needs a prompt")
-
 // Open logs in. If that takes a browser or a second factor, and no valid token is
 // cached, it prompts the user once.
 func Open(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
@@ -27,22 +24,7 @@ func Open(ctx context.Context, login envfile.Login, o Options) (*Session, error)
 	return session, err
 }
 
-// openSilently logs in if that can be done without the user. If it cannot, the
-// error is errPromptNeeded.
-func openSilently(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
-	via := &transport{mayPrompt: login.Authenticator != browserAuthenticator}
-	session, err := connect(ctx, login, o, via)
-	if err != nil && via.blockedPrompt.Load() {
-		return nil, errPromptNeeded
-	}
-	return session, err
-}
-
-// openWithPrompt logs in, and lets the driver open a browser.
-func openWithPrompt(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
-	return connect(ctx, login, o, &transport{mayPrompt: true})
-}
-
+// connect makes one login through the driver.
 func connect(ctx context.Context, login envfile.Login, o Options, via *transport) (*Session, error) {
 	if err := quietDriver(); err != nil {
 		return nil, err
@@ -57,7 +39,7 @@ func connect(ctx context.Context, login envfile.Login, o Options, via *transport
 
 	conn, err := sf.NewConnector(sf.SnowflakeDriver{}, config).Connect(ctx)
 	if err != nil {
-		return nil, loginError(ctx, err, login)
+		return nil, loginError(ctx, err, login, via.last.Load())
 	}
 	queryer, ok := conn.(driver.QueryerContext)
 	if !ok {

@@ -2,10 +2,6 @@ package snowflake
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/rsa"
-	"encoding/json"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"net"
@@ -13,9 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/golang-jwt/jwt/v5"
 	"github.com/google/go-cmp/cmp"
-	"github.com/youmark/pkcs8"
 
 	"github.com/trouve-sql/trouve/internal/config/envfile"
 	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
@@ -49,75 +43,100 @@ func must(t *testing.T, err error) {
 	}
 }
 
-type loginRequest struct {
-	Authenticator, Password, Token string
-	Parameters                     map[string]any `json:"SESSION_PARAMETERS"`
-}
-
-// logIn returns what the driver sent.
-func logIn(t *testing.T, proxy *faultproxy.Proxy, login envfile.Login) loginRequest {
-	t.Helper()
-	bodies := make(chan []byte, 1)
-	proxy.Intercept(func(c *faultproxy.Call) {
-		if c.IsLogin() {
-			bodies <- c.Body
-		}
-	})
-	session, err := Open(t.Context(), login, Options{})
-	must(t, err)
-	session.Close()
-	var request struct{ Data loginRequest }
-	must(t, json.Unmarshal(<-bodies, &request))
-	return request.Data
-}
-
 func TestPasswordsAndTokensReachTheServer(t *testing.T) {
-	proxy, base := account(t)
-	for authenticator, want := range map[string]string{
-		"":                          "/pw/",
-		"oauth":                     "OAUTH//tok",
-		"programmatic_access_token": "PROGRAMMATIC_ACCESS_TOKEN//tok",
-	} {
-		login := base
-		if login.Authenticator, login.Token = authenticator, "tok"; authenticator == "" {
-			login.Password, login.Token = "pw", ""
-		}
-		sent := logIn(t, proxy, login)
-		if got := sent.Authenticator + "/" + sent.Password + "/" + sent.Token; got != want {
-			t.Errorf("%q sent %s, want %s", authenticator, got, want)
+	tests := []struct {
+		login envfile.Login
+		want  loginRequest
+	}{
+		{login: envfile.Login{Password: "pw"}, want: loginRequest{Password: "pw"}},
+		{login: envfile.Login{Authenticator: "oauth", Token: "tok"}, want: loginRequest{Authenticator: "OAUTH", Token: "tok"}},
+		{
+			login: envfile.Login{Authenticator: "programmatic_access_token", Token: "tok"},
+			want:  loginRequest{Authenticator: "PROGRAMMATIC_ACCESS_TOKEN", Token: "tok"},
+		},
+	}
+	for _, test := range tests {
+		account := newFakeAccount(t)
+		test.login.Account, test.login.User = "a", "u"
+		session, err := Open(bounded(t), test.login, Options{})
+		must(t, err)
+		session.Close()
+		got := account.received()[0]
+		if got.Authenticator != test.want.Authenticator || got.Password != test.want.Password || got.Token != test.want.Token {
+			t.Errorf("the driver sent %+v, want %+v", got, test.want)
 		}
 	}
 }
 
-func TestUsersCannotUnsetWhatLoadsRestOn(t *testing.T) {
-	proxy, login := account(t)
-	login.Password, login.SessionParameters = "pw", map[string]string{"autocommit": "false", "Lock_Timeout": "5"}
-	sent := logIn(t, proxy, login).Parameters
-	got := []any{sent["AUTOCOMMIT"], sent["TRANSACTION_ABORT_ON_ERROR"], sent["ABORT_DETACHED_QUERY"], sent["LOCK_TIMEOUT"]}
-	if diff := cmp.Diff([]any{"true", "true", "true", "5"}, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
+func TestSessionParameters(t *testing.T) {
+	users := map[string]string{
+		"autocommit": "false", "Lock_Timeout": "5", "ERROR_ON_NONDETERMINISTIC_MERGE": "false", "Rows_Per_Resultset": "10",
 	}
-}
-
-func TestKeyPairsSignTheLogin(t *testing.T) {
-	proxy, login := account(t)
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	must(t, err)
-	for passphrase, label := range map[string]string{"": "PRIVATE KEY", "open sesame": "ENCRYPTED PRIVATE KEY"} {
-		der, err := pkcs8.MarshalPrivateKey(key, []byte(passphrase), nil)
+	tests := []struct {
+		name      string
+		given     map[string]string
+		viaDialer bool
+		want      map[string]string
+	}{
+		{
+			name: "the account's own settings are overridden", viaDialer: true,
+			want: map[string]string{
+				"AUTOCOMMIT": "true", "TRANSACTION_ABORT_ON_ERROR": "true", "ABORT_DETACHED_QUERY": "true",
+				"ROWS_PER_RESULTSET": "0", "LOCK_TIMEOUT": "600", "ERROR_ON_NONDETERMINISTIC_MERGE": "true",
+			},
+		},
+		{
+			name: "a user cannot unset what a run rests on", given: users, viaDialer: true,
+			want: map[string]string{
+				"AUTOCOMMIT": "true", "ROWS_PER_RESULTSET": "0", "LOCK_TIMEOUT": "5", "ERROR_ON_NONDETERMINISTIC_MERGE": "false",
+			},
+		},
+		{
+			name: "a user's own statements keep their row limit", given: users,
+			want: map[string]string{"AUTOCOMMIT": "true", "ROWS_PER_RESULTSET": "10"},
+		},
+	}
+	for _, test := range tests {
+		account := newFakeAccount(t)
+		login := envfile.Login{Account: "a", User: "u", Password: "pw", SessionParameters: test.given}
+		open := func(ctx context.Context, o Options) (*Session, error) { return Open(ctx, login, o) }
+		if test.viaDialer {
+			open = dialerFor(t, login).Open
+		}
+		session, err := open(bounded(t), Options{})
 		must(t, err)
-		login.PrivateKey = envfile.Secret(pem.EncodeToMemory(&pem.Block{Type: label, Bytes: der}))
-		login.PrivateKeyPassphrase = envfile.Secret(passphrase)
-		_, err = jwt.Parse(logIn(t, proxy, login).Token, func(*jwt.Token) (any, error) { return &key.PublicKey, nil })
-		must(t, err)
-
-		for _, wrong := range []envfile.Secret{"", "open barley"} {
-			if login.PrivateKeyPassphrase = wrong; passphrase != "" {
-				_, err := Open(t.Context(), login, Options{})
-				if text := fmt.Sprint(err); !strings.Contains(text, "private_key_passphrase") || strings.Contains(text, "barley") {
-					t.Errorf("with a wrong passphrase: %v", err)
-				}
+		session.Close()
+		for name, want := range test.want {
+			if got := account.received()[0].Parameters[name]; got != want {
+				t.Errorf("%s: %s is %v, want %s", test.name, name, got, want)
 			}
+		}
+	}
+}
+
+func TestOnlyAMissingSandboxIsAnOutage(t *testing.T) {
+	file, err := envfile.Load("", t.TempDir())
+	must(t, err)
+	local, err := file.Environment(envfile.Local)
+	must(t, err)
+	_, noSandbox := local.Login(t.Context(), func(context.Context, string) (string, error) { return "", errors.New("it is down") })
+	_, noEnvironment := file.Environment("absent")
+
+	tests := []struct {
+		cause           error
+		wantPrefix      string
+		wantUnreachable bool
+	}{
+		{cause: noSandbox, wantPrefix: "it is down", wantUnreachable: true},
+		{cause: noEnvironment, wantPrefix: "there is no environment"},
+		{cause: errors.New("something else"), wantPrefix: "something else"},
+	}
+	for _, test := range tests {
+		dialer := NewDialer(func(context.Context) (envfile.Login, error) { return envfile.Login{}, test.cause })
+		_, err := dialer.Open(bounded(t), Options{})
+		failure, ok := errors.AsType[*Error](err)
+		if !ok || failure.Unreachable() != test.wantUnreachable || !strings.HasPrefix(failure.Message, test.wantPrefix) {
+			t.Errorf("%v gave %#v", test.cause, err)
 		}
 	}
 }
@@ -158,19 +177,5 @@ func TestResultsAreText(t *testing.T) {
 	cancel()
 	if _, err := session.Query(ctx, "select 1"); !errors.Is(err, context.Canceled) {
 		t.Errorf("after a cancel: %v", err)
-	}
-}
-
-func TestQueryURL(t *testing.T) {
-	const page = "/#/compute/history/queries/q/detail"
-	for want, login := range map[string]envfile.Login{
-		"https://app.snowflake.com/org/acct" + page:      {Account: "org-acct"},
-		"https://app.snowflake.com/us-east-1/xy1" + page: {Account: "xy1.us-east-1"},
-		"https://app.snowflake.com/eu-west-1/ab2" + page: {Account: "org-acct", Region: "eu-west-1", AccountLocator: "ab2"},
-		"": {Account: "org-acct", Host: "127.0.0.1"},
-	} {
-		if got := QueryURL(login, "q"); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
 	}
 }

@@ -176,3 +176,25 @@ func TestARefusedStatementKeepsTheSharedSession(t *testing.T) {
 		t.Errorf("%d prompts; shared: %v", a.browser.Prompts(), a.dialer.Shared())
 	}
 }
+
+func TestAShortNameDoesNotFindTheLastCallersTable(t *testing.T) {
+	a := newSharedAccount(t)
+	// Unlike an account, the sandbox cannot USE an INFORMATION_SCHEMA, so an empty schema stands in.
+	a.proxy.Intercept(func(call *faultproxy.Call) {
+		if strings.Contains(call.SQL, "INFORMATION_SCHEMA") {
+			call.Rewrite(strings.ReplaceAll(call.SQL, "INFORMATION_SCHEMA", "no_tables"))
+		}
+	})
+	a.open(
+		"CREATE DATABASE IF NOT EXISTS snowflake", "CREATE SCHEMA snowflake.no_tables",
+		"CREATE DATABASE d", "CREATE SCHEMA d.no_tables", "CREATE TABLE d.public.t (n int)", "USE SCHEMA d.public",
+	).Close()
+	session, err := a.dialer.Open(bounded(t), Options{Database: "absent", Schema: "public", Interactive: true})
+	must(t, err)
+	defer session.Close()
+	for _, name := range []string{"t", "public.t"} {
+		if _, err := session.Query(bounded(t), "SELECT * FROM "+name); !isRefusal(err) {
+			t.Errorf("reading %s gave %v", name, err)
+		}
+	}
+}

@@ -1,14 +1,19 @@
 package snowflake
 
 import (
+	"encoding/json"
+	"fmt"
 	"net"
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"github.com/trouve-sql/trouve/internal/config/envfile"
 )
 
 // The paths of the requests that get special treatment.
 const (
+	loginPath  = "/session/v1/login-request"
 	signOnPath = "/session/authenticator-request"
 	abortPath  = "/queries/v1/abort-request"
 	logoutPath = "/session"
@@ -33,24 +38,68 @@ func newHTTPTransport(responseTimeout time.Duration) *http.Transport {
 	}
 }
 
-// transport carries the requests of one session.
-//
-// The driver cannot be asked whether it has a cached token, or be told not to
-// prompt. So the transport stops the request with which a prompt would begin.
+// transport carries the requests of one session, and learns from them what the
+// driver does not tell.
 type transport struct {
-	mayPrompt     bool
-	blockedPrompt atomic.Bool
+	// The driver cannot be asked whether it has a cached token, or be told not to
+	// prompt. So if silencedAuthenticator is set, the transport stops the request
+	// with which that authenticator's prompt begins, and sets blockedPrompt.
+	silencedAuthenticator string
+	blockedPrompt         atomic.Bool
+
+	last atomic.Pointer[exchange]
+}
+
+// exchange is how one request went.
+type exchange struct {
+	host   string
+	status int // 0 if there was no response
+}
+
+func (e *exchange) statusText() string {
+	return fmt.Sprintf("HTTP %d %s", e.status, http.StatusText(e.status))
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	switch request.URL.Path {
-	case abortPath, logoutPath:
+	if request.URL.Path == abortPath || request.URL.Path == logoutPath {
 		return cleanupTransport.RoundTrip(request)
-	case signOnPath:
-		if !t.mayPrompt {
-			t.blockedPrompt.Store(true)
-			return nil, errPromptNeeded
-		}
 	}
-	return mainTransport.RoundTrip(request)
+	if beginsPrompt(request, t.silencedAuthenticator) {
+		t.blockedPrompt.Store(true)
+		return nil, errPromptNeeded
+	}
+
+	response, err := mainTransport.RoundTrip(request)
+	outcome := &exchange{host: request.URL.Hostname()}
+	if err == nil {
+		outcome.status = response.StatusCode
+	}
+	t.last.Store(outcome)
+	return response, err
+}
+
+// beginsPrompt reports whether a request would make an authenticator prompt.
+func beginsPrompt(request *http.Request, authenticator string) bool {
+	switch authenticator {
+	case envfile.AuthBrowser:
+		return request.URL.Path == signOnPath
+	case envfile.AuthSecondFactor:
+		return request.URL.Path == loginPath && !carriesToken(request)
+	default:
+		return false
+	}
+}
+
+// carriesToken reports whether a login request holds a cached token.
+func carriesToken(request *http.Request) bool {
+	if request.GetBody == nil {
+		return false
+	}
+	body, err := request.GetBody()
+	if err != nil {
+		return false
+	}
+	defer func() { _ = body.Close() }()
+	var login struct{ Data struct{ Token string } }
+	return json.NewDecoder(body).Decode(&login) == nil && login.Data.Token != ""
 }

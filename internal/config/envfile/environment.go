@@ -2,7 +2,6 @@ package envfile
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -44,11 +43,6 @@ var (
 	secretKeys = []string{"password", "passcode", "private_key", "private_key_passphrase", "token", "oauth_client_secret"}
 	allKeys    = slices.Concat(loginKeys, planKeys, secretKeys)
 )
-
-var upstreamsByName = map[string]trouvev1.Upstreams{
-	"logical": trouvev1.Upstreams_UPSTREAMS_LOGICAL,
-	"routed":  trouvev1.Upstreams_UPSTREAMS_ROUTED,
-}
 
 // settings is an environment as far as one stage reads it.
 type settings struct {
@@ -119,8 +113,8 @@ func (d *decoder) planSetting(s *settings, f userfile.Field) {
 	case "ledger_schema":
 		s.public.LedgerSchema = d.text(f, stagePlan)
 	case "upstreams":
-		name := d.choice(d.expand(f, stagePlan), slices.Sorted(maps.Keys(upstreamsByName))...)
-		s.public.Upstreams = upstreamsByName[name]
+		number := d.reader.Enum(d.expand(f, stagePlan), s.public.GetUpstreams().Descriptor())
+		s.public.Upstreams = trouvev1.Upstreams(number)
 	case "copy_grants":
 		s.public.CopyGrants = d.reader.Bool(d.expand(f, stagePlan))
 	case "require_sources":
