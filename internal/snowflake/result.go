@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -18,11 +19,13 @@ import (
 // TimestampLayout is the form in which a result spells a TIMESTAMP_NTZ.
 const TimestampLayout = "2006-01-02 15:04:05.999999999"
 
-// Result is the whole answer to a statement.
+// Result is the answer to a statement.
 type Result struct {
 	QueryID string
 	Columns []Column
 	Rows    [][]sql.NullString
+	// Truncated says that [Session.QueryAtMost] left rows out.
+	Truncated bool
 }
 
 // Text returns a cell by its column's name, in any case. It is "" if the cell
@@ -40,14 +43,16 @@ func (r *Result) Text(row int, column string) string {
 // integers.
 func (r *Result) Ints(count int) ([]int64, error) {
 	if len(r.Rows) != 1 || len(r.Columns) != count {
-		return nil, fmt.Errorf("query %s gave %d rows of %d columns, not one row of %d", r.QueryID, len(r.Rows), len(r.Columns), count)
+		return nil, fmt.Errorf("query %s gave %d rows of %d columns, not one row of %d",
+			r.QueryID, len(r.Rows), len(r.Columns), count)
 	}
 	ints := make([]int64, count)
 	for i, cell := range r.Rows[0] {
-		var err error
-		if ints[i], err = strconv.ParseInt(cell.String, 10, 64); err != nil {
+		n, err := strconv.ParseInt(cell.String, 10, 64)
+		if err != nil {
 			return nil, fmt.Errorf("query %s gave no integer for %s", r.QueryID, r.Columns[i].Name)
 		}
+		ints[i] = n
 	}
 	return ints, nil
 }
@@ -62,6 +67,22 @@ func (r *Result) Changed() (inserted, updated int64) {
 
 // Query runs one statement of any kind and returns all of its result.
 func (s *Session) Query(ctx context.Context, sql string) (*Result, error) {
+	return s.query(ctx, sql, math.MaxInt, math.MaxInt)
+}
+
+// QueryAtMost is like [Session.Query], but leaves out the rows past maxRows, and
+// those with which the cells would have more than maxBytes. If the warehouse's
+// replies have more than maxBytes, it returns [ErrReplyTooLarge].
+func (s *Session) QueryAtMost(ctx context.Context, sql string, maxRows, maxBytes int) (*Result, error) {
+	ctx, limit := withReplyLimit(ctx, maxBytes)
+	result, err := s.query(ctx, sql, maxRows, maxBytes)
+	if err != nil && limit.exceeded() {
+		return nil, ErrReplyTooLarge
+	}
+	return result, err
+}
+
+func (s *Session) query(ctx context.Context, sql string, maxRows, maxBytes int) (*Result, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -72,7 +93,7 @@ func (s *Session) Query(ctx context.Context, sql string) (*Result, error) {
 	if err != nil {
 		return nil, statementError(ctx, err)
 	}
-	result, err := readResult(rows)
+	result, err := readResult(rows, maxRows, maxBytes)
 	if err != nil {
 		return nil, statementError(ctx, err)
 	}
@@ -86,7 +107,7 @@ type typedRows interface {
 	driver.RowsColumnTypePrecisionScale
 }
 
-func readResult(raw driver.Rows) (*Result, error) {
+func readResult(raw driver.Rows, maxRows, maxBytes int) (*Result, error) {
 	defer func() { _ = raw.Close() }()
 	rows, ok := raw.(typedRows)
 	if !ok {
@@ -98,17 +119,25 @@ func readResult(raw driver.Rows) (*Result, error) {
 	}
 
 	values := make([]driver.Value, len(result.Columns))
+	bytes := 0
 	for {
-		if err := rows.Next(values); errors.Is(err, io.EOF) {
+		err := rows.Next(values)
+		if errors.Is(err, io.EOF) {
 			return result, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		row := make([]sql.NullString, len(values))
 		for i, value := range values {
 			if value != nil {
 				row[i] = sql.NullString{String: format(value, result.Columns[i].Type), Valid: true}
+				bytes += len(row[i].String)
 			}
+		}
+		if len(result.Rows) == maxRows || bytes > maxBytes {
+			result.Truncated = true
+			return result, nil
 		}
 		result.Rows = append(result.Rows, row)
 	}

@@ -23,7 +23,7 @@ const (
 // handshake. The driver sends aborts and logouts with no deadline, so their pool
 // has one.
 var (
-	mainTransport    http.RoundTripper = newHTTPTransport(0)
+	mainTransport    http.RoundTripper = limitReplies{newHTTPTransport(0)}
 	cleanupTransport http.RoundTripper = newHTTPTransport(5 * time.Second)
 )
 
