@@ -10,6 +10,9 @@ const (
 	// LimitExceeded says that the input is larger than one of Trouve's limits. The
 	// message names the limit.
 	LimitExceeded = "LIMIT_EXCEEDED"
+	// ServiceBusy says that the service has no memory left in which a large request
+	// could wait for its turn. Call again.
+	ServiceBusy = "SERVICE_BUSY"
 	// TokenInvalid says that the service does not know the call's bearer token.
 	TokenInvalid = "TOKEN_INVALID"
 	// TokenMissing says that the service needs a bearer token, and the call has none.

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trouve-sql/trouve/internal/config/flagenv"
+	"github.com/trouve-sql/trouve/internal/server/memory"
 	"github.com/trouve-sql/trouve/internal/server/rpcserver"
 	"github.com/trouve-sql/trouve/internal/server/telemetry"
 	"github.com/trouve-sql/trouve/internal/version"
@@ -102,7 +103,10 @@ func (p Program) flags(s *settings) *pflag.FlagSet {
 }
 
 func (p Program) serve(ctx context.Context, s *settings, log *slog.Logger) error {
-	log.Info("starting", "program", p.Name, "version", version.String())
+	log.Info("starting", "program", p.Name, "version", version.String(), "memory_limit_mib", memory.Limit()>>20)
+	if err := memory.ConfigureCollector(); err != nil {
+		return err
+	}
 	stopTelemetry, err := s.telemetry.Start(ctx, p.Name, log)
 	if err != nil {
 		return err

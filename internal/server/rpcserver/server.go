@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc/reflection"
 
 	"github.com/trouve-sql/trouve/internal/limits"
+	"github.com/trouve-sql/trouve/internal/server/memory"
 )
 
 const (
@@ -45,17 +46,25 @@ type Service struct {
 	Close func() error
 }
 
-// New returns a server with Trouve's message limits and keepalives, on which a
-// panic fails only the call that caused it.
+// New returns a server with Trouve's limits on requests and its keepalives, on
+// which a panic fails only the call that caused it. It is for a service whose only
+// caller is its own process, so it does not ration memory as [Serve] does.
 func New(log *slog.Logger, opts ...grpc.ServerOption) *grpc.Server {
+	return newServer(log, memory.Unlimited, opts...)
+}
+
+func newServer(log *slog.Logger, memoryLimit int64, opts ...grpc.ServerOption) *grpc.Server {
+	admission := newAdmission(memoryLimit)
 	return grpc.NewServer(append([]grpc.ServerOption{
-		grpc.MaxRecvMsgSize(limits.MessageBytes),
+		grpc.MaxRecvMsgSize(admission.maxRequestBytes()),
 		grpc.MaxSendMsgSize(limits.MessageBytes),
-		grpc.ForceServerCodecV2(boundedCodec{encoding.GetCodecV2(proto.Name)}),
+		grpc.ForceServerCodecV2(deferringCodec{encoding.GetCodecV2(proto.Name)}),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval}),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: minClientPingInterval, PermitWithoutStream: true}),
-		grpc.ChainUnaryInterceptor(guard{log}.unary),
-		grpc.ChainStreamInterceptor(guard{log}.stream),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{
+			MinTime: minClientPingInterval, PermitWithoutStream: true,
+		}),
+		grpc.ChainUnaryInterceptor(recovery{log}.unary, admission.unary),
+		grpc.ChainStreamInterceptor(recovery{log}.stream, admission.stream),
 	}, opts...)...)
 }
 
@@ -112,13 +121,14 @@ func (c *Config) endpoints(log *slog.Logger, health *monitor, services []Service
 		return nil, nil, err
 	}
 	telemetry := otelgrpc.NewServerHandler(otelgrpc.WithFilter(filters.Not(filters.HealthCheck())))
-	main = &endpoint{server: New(log, append(opts, grpc.StatsHandler(telemetry))...)}
+	main = &endpoint{server: newServer(log, memory.Limit(), append(opts, grpc.StatsHandler(telemetry))...)}
 	for _, service := range services {
 		main.server.RegisterService(service.Desc, service.Impl)
 	}
 	healthpb.RegisterHealthServer(main.server, health)
 	reflection.Register(main.server)
-	if main.listener, err = net.Listen("tcp", c.Listen); err != nil {
+	main.listener, err = net.Listen("tcp", c.Listen)
+	if err != nil {
 		return nil, nil, fmt.Errorf("--listen: %w", err)
 	}
 	if c.HealthListen == "" {
@@ -127,7 +137,8 @@ func (c *Config) endpoints(log *slog.Logger, health *monitor, services []Service
 
 	probes = &endpoint{server: grpc.NewServer()}
 	healthpb.RegisterHealthServer(probes.server, health)
-	if probes.listener, err = net.Listen("tcp", c.HealthListen); err != nil {
+	probes.listener, err = net.Listen("tcp", c.HealthListen)
+	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("--health-listen: %w", err), main.listener.Close())
 	}
 	return main, probes, nil
