@@ -1,5 +1,5 @@
 // Package userfile reads files as people save them: text in any common encoding,
-// and YAML whose mistakes are reported with their positions.
+// and YAML whose errors are reported with their positions.
 package userfile
 
 import (
@@ -25,7 +25,7 @@ import (
 // in UTF-16.
 const maxBytes = 4 * limits.SQLBytes
 
-// Reader reads one file and gathers its mistakes. Its methods record a mistake
+// Reader reads one file and gathers its errors. Its methods record an error
 // and return a zero value, so that one pass finds them all.
 type Reader struct {
 	// File is what diagnostics call the file.
@@ -38,7 +38,7 @@ type Reader struct {
 	Mistakes []*trouvev1.Diagnostic
 }
 
-// Report records a mistake. Line and column are 0 if unknown.
+// Report records an error. Line and column are 0 if unknown.
 func (r *Reader) Report(line, column int, message, fix string) {
 	r.Mistakes = append(r.Mistakes, &trouvev1.Diagnostic{
 		Code: r.Code, File: r.File, Line: int32(line), Column: int32(column), Message: message, Fix: fix,
@@ -106,7 +106,8 @@ var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 // wideEncoding recognizes UTF-16 and UTF-32 by a byte order mark or, for UTF-16,
 // by a first character that is ASCII.
 func wideEncoding(data []byte) encoding.Encoding {
-	switch start := string(data[:min(len(data), 4)]); {
+	start := string(data[:min(len(data), 4)])
+	switch {
 	case len(start) < 2:
 		return nil
 	case start == "\xff\xfe\x00\x00", start == "\x00\x00\xfe\xff":

@@ -16,10 +16,10 @@ import (
 	"github.com/trouve-sql/trouve/internal/rpcerr"
 )
 
-func checkMistake(t *testing.T, r *userfile.Reader, want string) {
+func checkError(t *testing.T, r *userfile.Reader, want string) {
 	t.Helper()
 	if len(r.Mistakes) != 1 || !strings.Contains(rpcerr.Format(r.Mistakes[0]), want) {
-		t.Errorf("got %v, want one mistake with %q", r.Mistakes, want)
+		t.Errorf("got %v, want one error with %q", r.Mistakes, want)
 	}
 }
 
@@ -43,11 +43,11 @@ func TestDecode(t *testing.T) {
 func TestLegacyEncodingIsRefused(t *testing.T) {
 	r := &userfile.Reader{File: "f"}
 	r.Decode([]byte("select\n'caf\xe9'"))
-	checkMistake(t, r, "f:2: the file's encoding is neither UTF-8 nor UTF-16; save it as UTF-8")
+	checkError(t, r, "f:2: the file's encoding is neither UTF-8 nor UTF-16; save it as UTF-8")
 
 	r.Mistakes = nil
 	r.Decode([]byte("select \x00"))
-	checkMistake(t, r, "f:1: the file holds a NUL character")
+	checkError(t, r, "f:1: the file holds a NUL character")
 }
 
 func TestLargeFileIsRefused(t *testing.T) {
@@ -56,7 +56,7 @@ func TestLargeFileIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.Read(path)
-	checkMistake(t, r, "limit of 4 MiB")
+	checkError(t, r, "limit of 4 MiB")
 }
 
 func TestParseRefuses(t *testing.T) {
@@ -75,13 +75,24 @@ func TestParseRefuses(t *testing.T) {
 		{"a: 1\nb: !c d", "f:11:4: YAML reads a value that starts with !"},
 		{"a: 1\nb: c: d", "f:11: invalid YAML"},
 		{"a: 1\nb:\u00a02\nc: 3", "no-break space"},
+		{"a: 1\nb: [x, y\nc: 3\n", "f:11: invalid YAML: the [ on this line"},
+		{"b: [x, y\nc: 3\nd: 4\n", "f:10: invalid YAML: the [ on this line"},
+		{"a: 1\nb: [x, y", "f:11: invalid YAML: the [ on this line"},
+		{"a: 1\nb: [x,\n\n\n", "f:11: invalid YAML: the [ on this line"},
+		{"a: 1\nb: [\nc:\n  - x\n", "f:11: invalid YAML: the [ on this line"},
+		{"a: [\n  {b: 1},\n  {b: 2,\n]\n", "f:12: invalid YAML: the { on this line"},
+		{"a:\n  - {b: 1\n  - {b: 2}\n", "f:11: invalid YAML: the { on this line"},
+		{"a: 1\nb: 2\nc: ]\nd: 4\n", "f:12: invalid YAML"},
+		{"a:\n  b: 1\n c: 2\nd: 4\n", "f:12: invalid YAML"},
+		{"\na:\n  b: 1\n c: 2\nd: 4\n", "f:13: invalid YAML"},
+		{"\na: 1\nb:\n  - x\n  - y\n  c: 2\nd: 4\n", "f:15: invalid YAML"},
 		{"a:\n\tb: 1", "f:11: invalid YAML: a line is indented with a tab"},
 	} {
 		r := &userfile.Reader{File: "f"}
 		if r.Parse(c.text, 10) != nil {
 			t.Errorf("Parse accepted %.40q", c.text)
 		}
-		checkMistake(t, r, c.want)
+		checkError(t, r, c.want)
 	}
 }
 

@@ -25,7 +25,7 @@ func IsEmpty(n *yaml.Node) bool {
 	return n == nil || n.Kind == yaml.ScalarNode && n.Tag == "!!null"
 }
 
-// Fail records a mistake at n.
+// Fail records an error at n.
 func (r *Reader) Fail(n *yaml.Node, message, fix string) { r.Report(n.Line, n.Column, message, fix) }
 
 // Fields yields the entries of a mapping, with merge keys applied. It reports
@@ -61,7 +61,8 @@ func (r *Reader) pairs(f Field) []*yaml.Node {
 	var own, merged []*yaml.Node
 	lines := map[string]int{}
 	for i := 0; i < len(content); i += 2 {
-		switch key, value := content[i], content[i+1]; {
+		key, value := content[i], content[i+1]
+		switch {
 		case key.Tag == "!!merge":
 			for item := range r.Items(Field{Key: "<<", Value: value}) {
 				merged = append(merged, r.pairs(item)...)
@@ -69,14 +70,17 @@ func (r *Reader) pairs(f Field) []*yaml.Node {
 		case key.Kind != yaml.ScalarNode:
 			r.Fail(key, "a key must be text", "put quotes around text that starts with { or [")
 		case lines[key.Value] != 0:
-			r.Fail(key, fmt.Sprintf("%s repeats the one on line %d", r.describe(key, value), lines[key.Value]), "remove one of them")
+			message := fmt.Sprintf("%s repeats the one on line %d", r.describe(key, value), lines[key.Value])
+			r.Fail(key, message, "remove one of them")
 		default:
-			own, lines[key.Value] = append(own, key, value), key.Line
+			own = append(own, key, value)
+			lines[key.Value] = key.Line
 		}
 	}
 	for i := 0; i < len(merged); i += 2 {
 		if key := merged[i]; lines[key.Value] == 0 {
-			own, lines[key.Value] = append(own, key, merged[i+1]), key.Line
+			own = append(own, key, merged[i+1])
+			lines[key.Value] = key.Line
 		}
 	}
 	return own
@@ -190,7 +194,7 @@ func (r *Reader) Int(f Field, low, high int64) int64 {
 }
 
 // Choice returns the index of a value among lower-case choices, or -1 for a null
-// or a mistake. Case is ignored, and a hyphen or a space stands for an underscore.
+// or an error. Case is ignored, and a hyphen or a space stands for an underscore.
 func (r *Reader) Choice(f Field, choices []string) int {
 	if IsEmpty(f.Value) {
 		return -1
