@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"strings"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -28,7 +29,7 @@ func (echo) GetEnvironment(ctx context.Context, _ *trouvev1.GetEnvironmentReques
 }
 
 func TestMutualTLSWithAToken(t *testing.T) {
-	authority, stranger := testcert.NewAuthority(t), testcert.NewAuthority(t)
+	authority, other := testcert.NewAuthority(t), testcert.NewAuthority(t)
 	address, _ := serve(t, echo{}, grpc.Creds(credentials.NewTLS(&tls.Config{
 		Certificates: []tls.Certificate{authority.Issue(t).TLS},
 		ClientAuth:   tls.RequireAndVerifyClientCert,
@@ -39,8 +40,8 @@ func TestMutualTLSWithAToken(t *testing.T) {
 		want             codes.Code
 	}{
 		"trusted both ways":     {authority, authority.Issue(t), codes.OK},
-		"untrusted server":      {stranger, authority.Issue(t), codes.Unavailable},
-		"untrusted client":      {authority, stranger.Issue(t), codes.Unavailable},
+		"untrusted server":      {other, authority.Issue(t), codes.Unavailable},
+		"untrusted client":      {authority, other.Issue(t), codes.Unavailable},
 		"no client certificate": {authority, &testcert.Cert{}, codes.Unavailable},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -53,6 +54,23 @@ func TestMutualTLSWithAToken(t *testing.T) {
 				t.Errorf("got %v, %v; want %v", env, err, c.want)
 			}
 		})
+	}
+}
+
+func TestANameThatDoesNotMatchGivesItsCauseAtOnce(t *testing.T) {
+	authority := testcert.NewAuthority(t)
+	serverConfig := &tls.Config{Certificates: []tls.Certificate{authority.Issue(t).TLS}}
+	address, _ := serve(t, echo{}, grpc.Creds(credentials.NewTLS(serverConfig)))
+	config := authority.ClientConfig(nil)
+	config.ServerName = "executor.invalid"
+	executor := dial(t, address, client.Options{TLS: config})
+	executor.RetryTimeout = 24 * time.Hour
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+
+	_, err := executor.GetEnvironment(ctx, "")
+	if status.Code(err) != codes.Unavailable || !strings.Contains(err.Error(), "not executor.invalid") {
+		t.Errorf("got %v, want UNAVAILABLE with the name that does not match", err)
 	}
 }
 

@@ -30,12 +30,17 @@ func (e *Executor) Execute(ctx context.Context, request *trouvev1.ExecuteRequest
 
 // Start starts a run, or joins the one that has this plan, and returns as soon
 // as it is stored. The run goes on without the caller.
+//
+// With Retry set, it finishes a run that did not succeed. With Amend set, it does so
+// with the request's plan, which may have corrected SQL.
 func (e *Executor) Start(ctx context.Context, request *trouvev1.ExecuteRequest) (*trouvev1.Accepted, error) {
 	return call(ctx, e, e.accept, request)
 }
 
 // accept makes a unary call of Execute, by hanging up after its first message.
-func (e *Executor) accept(ctx context.Context, request *trouvev1.ExecuteRequest, options ...grpc.CallOption) (*trouvev1.Accepted, error) {
+func (e *Executor) accept(
+	ctx context.Context, request *trouvev1.ExecuteRequest, options ...grpc.CallOption,
+) (*trouvev1.Accepted, error) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	stream, err := e.service.Execute(ctx, request, options...)
@@ -61,9 +66,10 @@ func (e *Executor) WatchRun(ctx context.Context, runID string, afterSequence int
 		ctx, hangUp := context.WithCancel(ctx)
 		defer hangUp()
 		last := afterSequence
-		err := e.persist(ctx, func(options []grpc.CallOption) (bool, error) {
+		err := e.retryDuringOutage(ctx, func(options []grpc.CallOption) (bool, error) {
 			before, opened := last, time.Now()
-			stream, err := e.service.WatchRun(ctx, &trouvev1.WatchRunRequest{RunId: runID, AfterSequence: last}, options...)
+			request := &trouvev1.WatchRunRequest{RunId: runID, AfterSequence: last}
+			stream, err := e.service.WatchRun(ctx, request, options...)
 			if err != nil {
 				return false, err
 			}

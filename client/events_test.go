@@ -30,7 +30,7 @@ func TestWatchResumesAfterEachBreak(t *testing.T) {
 		return breaks[after/2]
 	}})
 	executor := dial(t, address, client.Options{})
-	executor.Patience = time.Millisecond // progress renews it
+	executor.RetryTimeout = time.Millisecond // Each event starts it again.
 
 	got, err := sequences(executor.WatchRun(t.Context(), "r", 0))
 	if want := []int64{1, 2, 3, 4, 5, 6, 7, 8}; err != nil || !slices.Equal(got, want) {
@@ -98,9 +98,11 @@ func TestWatchGivesUp(t *testing.T) {
 		return rpcerr.New(codes.Unavailable, "STORE_UNAVAILABLE", "no store")
 	}})
 	executor := dial(t, address, client.Options{})
-	executor.Patience = 200 * time.Millisecond
+	executor.Patience = 200 * time.Millisecond //nolint:staticcheck // The old name must keep working.
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
 
-	_, err := sequences(executor.WatchRun(t.Context(), "r", 0))
+	_, err := sequences(executor.WatchRun(ctx, "r", 0))
 	if status.Code(err) != codes.Unavailable || client.Reason(err) != "STORE_UNAVAILABLE" || calls.Load() < 2 {
 		t.Errorf("got %v after %d calls, want UNAVAILABLE with its reason after several", err, calls.Load())
 	}
@@ -108,7 +110,7 @@ func TestWatchGivesUp(t *testing.T) {
 
 func TestNeverReachedFailsWithoutWaiting(t *testing.T) {
 	executor := dial(t, deadAddress(t), client.Options{})
-	executor.Patience = 24 * time.Hour
+	executor.RetryTimeout = 24 * time.Hour
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 
@@ -121,18 +123,19 @@ func TestNeverReachedFailsWithoutWaiting(t *testing.T) {
 }
 
 func TestOtherErrorsAreNotRetried(t *testing.T) {
-	for _, refusal := range []error{
+	for _, failure := range []error{
 		rpcerr.New(codes.NotFound, "RUN_NOT_FOUND", "no such run"),
 		rpcerr.New(codes.Internal, "INTERNAL", "a panic"),
+		rpcerr.New(codes.DataLoss, "STORE_DAMAGED", "runs.db is corrupt"),
 	} {
 		var calls atomic.Int32
 		address, _ := serve(t, scripted{watch: func(int64, func(int64)) error {
 			calls.Add(1)
-			return refusal
+			return failure
 		}})
 		_, err := sequences(dial(t, address, client.Options{}).WatchRun(t.Context(), "r", 0))
-		if client.Reason(err) != client.Reason(refusal) || calls.Load() != 1 {
-			t.Errorf("got %v after %d calls, want %v after one", err, calls.Load(), refusal)
+		if client.Reason(err) != client.Reason(failure) || calls.Load() != 1 {
+			t.Errorf("got %v after %d calls, want %v after one", err, calls.Load(), failure)
 		}
 	}
 }

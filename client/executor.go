@@ -15,15 +15,19 @@ import (
 // Executor calls an executor service, or any of several that share a run store.
 //
 // Until it has reached the service once, a call that cannot connect fails at
-// once with UNAVAILABLE, as the address is probably wrong. From then on it rides
+// once with UNAVAILABLE, as the address is probably wrong. From then on it waits
 // out restarts: every call but [Executor.RetryRun] and [Executor.Preview] is
-// repeated for as long as Patience allows.
+// repeated for as long as RetryTimeout allows.
 //
 // Cancelling a context stops the call and never the run. For that there is
 // [Executor.CancelRun].
 type Executor struct {
-	// Patience is how long an outage may last before a call gives up with
+	// RetryTimeout is how long an outage may last before a call gives up with
 	// UNAVAILABLE. Zero means two minutes. Set it before the first call.
+	RetryTimeout time.Duration
+	// Patience is used if RetryTimeout is zero.
+	//
+	// Deprecated: Use RetryTimeout.
 	Patience time.Duration
 
 	service trouvev1.ExecutorServiceClient
@@ -48,9 +52,15 @@ func (e *Executor) GetRun(ctx context.Context, runID string) (*trouvev1.Run, err
 	return response.GetRun(), err
 }
 
-// GetRunPlan returns the plan of a run.
+// GetRunPlan returns the plan of a run's latest attempt.
 func (e *Executor) GetRunPlan(ctx context.Context, runID string) (*trouvev1.Plan, error) {
-	response, err := call(ctx, e, e.service.GetRunPlan, &trouvev1.GetRunPlanRequest{RunId: runID})
+	return e.GetAttemptPlan(ctx, runID, 0)
+}
+
+// GetAttemptPlan returns the plan of one attempt at a run, which differs from the
+// latest if the run was amended since. Attempts count from 1, and 0 is the latest.
+func (e *Executor) GetAttemptPlan(ctx context.Context, runID string, attempt int32) (*trouvev1.Plan, error) {
+	response, err := call(ctx, e, e.service.GetRunPlan, &trouvev1.GetRunPlanRequest{RunId: runID, Attempt: attempt})
 	return response.GetPlan(), err
 }
 
@@ -102,7 +112,8 @@ func (e *Executor) ListStepRuns(ctx context.Context, request *trouvev1.ListStepR
 
 func pages[T any](first string, fetch func(token string) (items []*T, next string, err error)) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
-		for token := first; ; {
+		token := first
+		for {
 			items, next, err := fetch(token)
 			if err != nil {
 				yield(nil, err)
@@ -113,9 +124,10 @@ func pages[T any](first string, fetch func(token string) (items []*T, next strin
 					return
 				}
 			}
-			if token = next; token == "" {
+			if next == "" {
 				return
 			}
+			token = next
 		}
 	}
 }

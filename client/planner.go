@@ -19,7 +19,7 @@ func NewPlanner(conn grpc.ClientConnInterface) *Planner {
 	return &Planner{service: trouvev1.NewPlannerServiceClient(conn)}
 }
 
-// Plan turns Trouves into routed SQL. If they have mistakes, [Diagnostics]
+// Plan turns Trouves into routed SQL. If they have errors, [Diagnostics]
 // lists them all.
 func (p *Planner) Plan(ctx context.Context, request *trouvev1.PlanRequest) (*trouvev1.Plan, error) {
 	response, err := p.service.Plan(ctx, request, largeMessages()...)

@@ -99,7 +99,7 @@ func (a *app) docsConfig(ctx context.Context, vars pairs) (c webui.Config, err e
 	if c.Executor, err = a.executor(ctx); err != nil {
 		return c, err
 	}
-	c.Executor.Patience = 5 * time.Second // the page says what is wrong, and asks again
+	c.Executor.RetryTimeout = 5 * time.Second // the page says what is wrong, and asks again
 	return c, nil
 }
 
