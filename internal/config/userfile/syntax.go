@@ -15,8 +15,8 @@ var (
 	errorText     = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
 	bracketError  = regexp.MustCompile(`line (\d+): did not find expected ',' or '(.)'`)
-	// For these errors the library counts lines from 0, and often names the line on
-	// which the enclosing block starts.
+	// For these errors the library counts lines from 0. Except for "node content", it
+	// names the line on which the enclosing block starts.
 	structureError = regexp.MustCompile(`^did not find expected (key|node content|'-' indicator|',' or)`)
 )
 
@@ -48,7 +48,11 @@ func explainSyntax(err error, text string) syntaxError {
 			fix: "define the anchor above, or put the value in quotes",
 		}
 	} else if structureError.MatchString(e.message) {
-		e.line = firstLineWithError(lines, err)
+		if strings.HasSuffix(e.message, "node content") {
+			e.line = min(line+1, len(lines))
+		} else {
+			e.line = firstLineWithError(lines, err)
+		}
 		if bracket, ok := unclosedBracket(lines, e.line); ok {
 			e = bracket
 		}
