@@ -35,6 +35,14 @@ type Token struct {
 	Kind   Kind
 }
 
+// At returns tokens[i], or the zero token if i is beyond either end.
+func At(tokens []Token, i int) Token {
+	if i < 0 || i >= len(tokens) {
+		return Token{}
+	}
+	return tokens[i]
+}
+
 // Is reports whether t is the given keyword, in any case, or the given
 // punctuation.
 func (t Token) Is(text string) bool {

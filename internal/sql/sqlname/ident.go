@@ -81,6 +81,15 @@ func (i Ident) Value() string { return i.value }
 // String returns the name as SQL, in quotes only if Snowflake needs them.
 func (i Ident) String() string { return i.spelling }
 
+// Spellings returns each identifier as SQL.
+func Spellings(idents []Ident) []string {
+	list := make([]string, len(idents))
+	for i, ident := range idents {
+		list[i] = ident.String()
+	}
+	return list
+}
+
 // IsZero reports whether i is the zero Ident, which names nothing.
 func (i Ident) IsZero() bool { return i.value == "" }
 

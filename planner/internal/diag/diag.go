@@ -7,20 +7,25 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-// maxDiagnostics bounds the errors of one report, and its warnings, so that bad
-// input costs no more to refuse than good input does to plan.
-const maxDiagnostics = 100
+// These bounds keep bad input from costing more to refuse than good input costs to plan.
+const (
+	// maxPerReport is the most errors in one report, and also the most warnings.
+	maxPerReport = 100
+	// maxErrors is the most errors in all the reports that share an [ErrorCount].
+	maxErrors = 100_000
+)
 
 // Place is a field, or a position in the text of one.
 type Place struct {
-	Field  string // from the Trouve, such as "run_config.join_sql", or else from the request
-	Text   string // the field's text; empty if the whole field is meant
-	Offset int    // in Text
+	Field  string // It is a path from the Trouve, such as "run_config.join_sql", or else from the request.
+	Text   string // It is the field's text, or empty if the whole field is meant.
+	Offset int    // It is the position in Text, in bytes.
 }
 
 // Field returns the place of a whole field.
@@ -29,71 +34,142 @@ func Field(path string) Place { return Place{Field: path} }
 // Item returns the place of one element of a list.
 func Item(path string, index int) Place { return Field(fmt.Sprintf("%s[%d]", path, index)) }
 
+// Subject is the Trouve that a report is about.
+type Subject struct {
+	Index  int    // It is the Trouve's position in the request.
+	Name   string // It is spelled as in plans, and is empty if the name is not valid.
+	Origin *trouvev1.Origin
+}
+
+// ErrorCount counts the errors of several reports. It is safe for concurrent use.
+type ErrorCount struct{ n atomic.Int64 }
+
 // Report holds the diagnostics about one Trouve. The zero Report is about the
 // request itself.
 type Report struct {
 	Errors, Warnings []*trouvev1.Diagnostic
 
-	Trouve *trouvev1.Trouve
-	Index  int    // of Trouve, in the request
-	Name   string // of Trouve, as plans spell it
+	subject *Subject
+	total   *ErrorCount
+}
+
+// NewReport returns an empty report on a Trouve, whose errors count towards total.
+func NewReport(subject Subject, total *ErrorCount) *Report {
+	return &Report{subject: &subject, total: total}
 }
 
 // Error records a diagnostic that stops the request.
-func (r *Report) Error(at Place, code string, message, fix string) {
-	r.Errors = r.add(r.Errors, at, code, message, fix)
+func (r *Report) Error(at Place, code, message, fix string) {
+	if r.Full() {
+		return
+	}
+	r.Errors = appendNew(r.Errors, r.diagnostic(at, code, message, fix))
+	if r.total != nil {
+		r.total.n.Add(1)
+	}
 }
 
-// Warn records a diagnostic that does not stop the request.
-func (r *Report) Warn(at Place, code string, message, fix string) {
-	r.Warnings = r.add(r.Warnings, at, code, message, fix)
+// Warn records a diagnostic that stops only a strict request.
+func (r *Report) Warn(at Place, code, message, fix string) {
+	if len(r.Warnings) < maxPerReport {
+		r.Warnings = appendNew(r.Warnings, r.diagnostic(at, code, message, fix))
+	}
 }
+
+// Advise records a warning that a correct project can get, and that therefore
+// stops no request.
+func (r *Report) Advise(at Place, code, message, fix string) {
+	if r.TakesAdvice() {
+		d := r.diagnostic(at, code, message, fix)
+		d.Advisory = true
+		r.Warnings = appendNew(r.Warnings, d)
+	}
+}
+
+// TakesAdvice reports whether [Report.Advise] would record anything. Advice may fill
+// only half of a report, so that it cannot crowd out a warning that strict mode needs.
+func (r *Report) TakesAdvice() bool { return len(r.Warnings) < maxPerReport/2 }
 
 // Full reports whether further errors would be dropped.
-func (r *Report) Full() bool { return len(r.Errors) >= maxDiagnostics }
+func (r *Report) Full() bool {
+	return len(r.Errors) >= maxPerReport || r.total != nil && r.total.n.Load() >= maxErrors
+}
 
-// add leaves out a repeat, as a query is checked once for each run mode.
-func (r *Report) add(list []*trouvev1.Diagnostic, at Place, code string, message, fix string) []*trouvev1.Diagnostic {
-	if len(list) >= maxDiagnostics {
-		return list
+// HasWarningAt reports whether there is a warning about a place already.
+func (r *Report) HasWarningAt(at Place) bool {
+	if len(r.Warnings) == 0 {
+		return false
 	}
-	d := &trouvev1.Diagnostic{
-		Code:    code,
-		Message: strings.ToValidUTF8(message, "?"),
-		Fix:     strings.ToValidUTF8(fix, "?"),
-		Trouve:  r.Name,
-		Field:   at.Field,
-	}
-	if r.Trouve != nil {
-		r.locate(d, at)
-	}
-	repeat := slices.ContainsFunc(list, func(old *trouvev1.Diagnostic) bool {
-		return old.Line == d.Line && old.Column == d.Column && old.Field == d.Field && old.Message == d.Message
+	// With no exact line, the position is in the message, which then holds nothing else.
+	wanted := r.diagnostic(at, "", "", "")
+	return slices.ContainsFunc(r.Warnings, func(d *trouvev1.Diagnostic) bool {
+		return samePlace(d, wanted) && strings.HasSuffix(d.Message, wanted.Message)
 	})
-	if repeat {
-		return list
+}
+
+// appendNew leaves out a repeat, because a query is checked once for each run mode.
+func appendNew(list []*trouvev1.Diagnostic, d *trouvev1.Diagnostic) []*trouvev1.Diagnostic {
+	for _, old := range list {
+		if samePlace(old, d) && old.Message == d.Message {
+			return list
+		}
 	}
 	return append(list, d)
 }
 
-func (r *Report) locate(d *trouvev1.Diagnostic, at Place) {
-	origin := r.Trouve.GetOrigin()
-	d.Field = strings.TrimSuffix(fmt.Sprintf("trouves[%d].%s", r.Index, at.Field), ".")
-	d.File = origin.GetFile()
+func samePlace(a, b *trouvev1.Diagnostic) bool {
+	return a.Line == b.Line && a.Column == b.Column && a.Field == b.Field
+}
+
+func (r *Report) diagnostic(at Place, code, message, fix string) *trouvev1.Diagnostic {
+	d := &trouvev1.Diagnostic{
+		Code:    code,
+		Message: strings.ToValidUTF8(message, "?"),
+		Fix:     strings.ToValidUTF8(fix, "?"),
+		Field:   at.Field,
+	}
+	if r.subject != nil {
+		r.subject.locate(d, at)
+	}
+	return d
+}
+
+// locate fills in where a diagnostic about the Trouve points.
+func (s *Subject) locate(d *trouvev1.Diagnostic, at Place) {
+	d.Trouve = s.Name
+	d.Field = strings.TrimSuffix(fmt.Sprintf("trouves[%d].%s", s.Index, at.Field), ".")
+	d.File = s.Origin.GetFile()
 	if d.File != "" {
-		d.Line = fieldLine(origin, at.Field)
+		d.Line = fieldLine(s.Origin, at.Field)
 	}
 	if at.Text == "" {
 		return
 	}
 	line, column := sqllex.Position(at.Text, at.Offset)
+	firstLine := TextLine(s.Origin, at.Field)
 	switch {
 	case d.File == "":
 		d.Line, d.Column = int32(line), int32(column)
-	case at.Field == "sql" && origin.GetSqlLine() > 0:
-		d.Line, d.Column = origin.GetSqlLine()+int32(line)-1, int32(column)
+	case firstLine > 0 && at.Field == "sql":
+		d.Line, d.Column = firstLine+int32(line)-1, int32(column)
+	case firstLine > 0:
+		d.Line = firstLine + int32(line) - 1 // The text is indented in its file, so the column is unknown.
+		d.Message += fmt.Sprintf(" (column %d of %s)", column, at.Field)
 	default:
 		d.Message += fmt.Sprintf(" (line %d, column %d of %s)", line, column, at.Field)
+	}
+}
+
+// TextLine returns the line of the file on which the SQL of a field begins. It is 0
+// unless the lines of that SQL are known to be those of the file.
+func TextLine(origin *trouvev1.Origin, field string) int32 {
+	switch {
+	case origin.GetFile() == "":
+		return 0
+	case field == "sql":
+		return max(origin.GetSqlLine(), 0)
+	default:
+		return max(origin.GetTextLines()[field], 0)
 	}
 }
 
@@ -102,10 +178,11 @@ func fieldLine(origin *trouvev1.Origin, path string) int32 {
 	if path == "sql" && origin.GetSqlLine() > 0 {
 		return origin.GetSqlLine()
 	}
-	for ; path != ""; path = path[:max(strings.LastIndexAny(path, ".["), 0)] {
+	for path != "" {
 		if line := origin.GetFieldLines()[path]; line > 0 {
 			return line
 		}
+		path = path[:max(strings.LastIndexAny(path, ".["), 0)]
 	}
 	return origin.GetLine()
 }

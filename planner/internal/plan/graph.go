@@ -15,35 +15,33 @@ func Graph(ctx context.Context, req *trouvev1.GetGraphRequest) (*trouvev1.GetGra
 	if err := l.invalid(); err != nil {
 		return nil, err
 	}
-	order := l.selection()
+	order := keep(l.project.Order, l.selected)
 	response := &trouvev1.GetGraphResponse{Nodes: make([]*trouvev1.GraphNode, len(order))}
 	for i, node := range order {
-		t := l.Trouves[node]
-		response.Nodes[i] = &trouvev1.GraphNode{
-			Trouve: t.String(), Target: l.targets[node].String(), Type: t.Type, Pandas: t.Pandas,
-			DependsOn: l.Names(l.Graph[node]), UndeclaredSources: l.undeclared(node),
-		}
-		if t.Load != nil {
-			response.Nodes[i].IncrementalMode = t.Load.Mode
-		}
+		response.Nodes[i] = l.graphNode(node)
 	}
-	response.Collisions, _ = l.collide(order)
+	response.Collisions, _ = l.findCollisions(order)
 	response.Warnings = l.warnings()
 	return response, nil
 }
 
-// undeclared names the tables outside the project that a node reads.
-func (l *layout) undeclared(node int) []string {
-	var names []string
-	for _, read := range l.ExternalReads[node] {
-		database, schema := l.router.Session(l.Trouves[node].Name)
-		if l.Trouves[node].IsView() && read.At.Field == "sql" {
-			database, schema = l.targets[node].Database, l.targets[node].Schema
-		}
-		name := complete(read, database, schema)
-		if _, declared := l.Lookup(name); !declared {
-			names = append(names, name.String())
+func (l *layout) graphNode(node int) *trouvev1.GraphNode {
+	t := l.project.Trouves[node]
+	out := &trouvev1.GraphNode{
+		Trouve:    t.String(),
+		Target:    l.targets[node].String(),
+		Type:      t.Type,
+		Pandas:    t.Pandas,
+		DependsOn: l.project.Names(l.project.Graph[node]),
+	}
+	if t.Load != nil {
+		out.IncrementalMode = t.Load.Mode
+	}
+	for _, read := range l.project.ExternalReads[node] {
+		name := l.resolve(node, read)
+		if _, declared := l.project.Lookup(name); !declared {
+			out.UndeclaredSources = append(out.UndeclaredSources, name.String())
 		}
 	}
-	return names
+	return out
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/trouve-sql/trouve/internal/limits"
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
@@ -22,56 +23,61 @@ type request interface {
 	GetExclude() []string
 }
 
-// layout is a project, selected and routed.
+// layout says which Trouves of a project are selected, and where each is written.
+// Its slices have an element for each node of the project.
 type layout struct {
-	*project.Project
-	report   diag.Report // on the request itself
-	router   routing.Router
-	selected []bool
-	targets  []sqlname.Name
-	unrouted map[int]error // why a node has no target, and keeps its logical name
+	project     *project.Project
+	report      *diag.Report // It is about the request itself.
+	router      routing.Router
+	selected    []bool
+	targets     []sqlname.Name
+	routeErrors map[int]error // A node that cannot be routed keeps its logical name in targets.
 }
 
 func newLayout(ctx context.Context, req request) (*layout, error) {
-	l := &layout{unrouted: map[int]error{}}
+	l := &layout{report: &diag.Report{}, routeErrors: map[int]error{}}
 	if len(req.GetTrouves()) > limits.Trouves {
 		l.report.Error(diag.Field("trouves"), reason.LimitExceeded,
 			fmt.Sprintf("the request has more Trouves than the limit of %d", limits.Trouves), "split the project")
 		return nil, InvalidError(l.report.Errors)
 	}
 	var err error
-	if l.Project, err = project.Link(ctx, req.GetTrouves()); err != nil {
+	l.project, err = project.Link(ctx, req.GetTrouves())
+	if err != nil {
 		return nil, err
 	}
-	l.targets = make([]sqlname.Name, len(l.Trouves))
-	for node, t := range l.Trouves {
-		l.targets[node] = t.Name
+	names := make([]sqlname.Name, len(l.project.Trouves))
+	for node, t := range l.project.Trouves {
+		names[node] = t.Name
 	}
-	if l.selected, err = selector.Select(ctx, l.targets, l.Graph, req.GetSelect(), req.GetExclude(), &l.report); err != nil {
+	l.selected, err = selector.Select(ctx, names, l.project.Graph, req.GetSelect(), req.GetExclude(), l.report)
+	if err != nil {
 		return nil, err
 	}
-	l.router = routing.New(req.GetEnvironment(), &l.report)
+	l.router = routing.New(req.GetEnvironment(), l.report)
+	l.targets = names
 	l.route()
+	l.checkExternalReads()
 	return l, nil
 }
 
-// invalid returns the error that lists every error so far, or nil.
+// invalid returns the [InvalidError] that lists every error so far, or nil.
 func (l *layout) invalid() error {
-	list := append(InvalidError(nil), l.report.Errors...)
-	for _, t := range l.Trouves {
+	list := slices.Clone(l.report.Errors)
+	for _, t := range l.project.Trouves {
 		list = append(list, t.Report.Errors...)
 	}
 	if len(list) == 0 {
 		return nil
 	}
 	diag.Sort(list)
-	return list
+	return InvalidError(list)
 }
 
 // warnings returns the warnings about the request and the selected Trouves.
 func (l *layout) warnings() []*trouvev1.Diagnostic {
-	list := append([]*trouvev1.Diagnostic(nil), l.report.Warnings...)
-	for node, t := range l.Trouves {
+	list := slices.Clone(l.report.Warnings)
+	for node, t := range l.project.Trouves {
 		if l.selected[node] {
 			list = append(list, t.Report.Warnings...)
 		}
@@ -80,10 +86,7 @@ func (l *layout) warnings() []*trouvev1.Diagnostic {
 	return list
 }
 
-// selection returns the selected nodes, in dependency order.
-func (l *layout) selection() []int { return keep(l.Order, l.selected) }
-
-// keep returns the nodes that are marked.
+// keep returns the nodes that are marked, in their order.
 func keep(nodes []int, marks []bool) []int {
 	kept := make([]int, 0, len(nodes))
 	for _, node := range nodes {

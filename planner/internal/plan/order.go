@@ -8,109 +8,138 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-// arrange turns the drafts into steps: it gives each test a step to run in,
-// each step its dependencies, and the steps an order.
-func (b *builder) arrange(ctx context.Context) ([]*trouvev1.Step, []*trouvev1.Collision, error) {
-	hasStep := make([]bool, len(b.drafts))
-	for node, d := range b.drafts {
-		hasStep[node] = d.step != nil
-	}
-	if b.testsOnly() {
-		order := keep(b.Order, hasStep)
-		for _, node := range order {
-			for _, test := range b.drafts[node].tests {
-				b.host(node, test)
-			}
-		}
-		return b.steps(order), nil, nil
-	}
+// arranger turns drafts into steps: it gives each test a step to run in, each step
+// its dependencies, and the steps an order.
+type arranger struct {
+	layout *layout
+	drafts []draft // There is one for each node.
+	size   *planSize
+}
 
-	waits, order := b.placeTests(ctx, hasStep)
-	for node, d := range b.drafts { // a source whose tests have all moved has nothing left to do
-		hasStep[node] = len(d.step.GetStatements())+len(d.step.GetTests()) > 0
-	}
-	subset := waits.Subset(order, hasStep)
-	order = keep(order, hasStep)
-	collisions, previous := b.collide(order)
+// independentSteps returns the steps of a plan that only tests. Each step runs its
+// own tests, and waits for no other.
+func (a arranger) independentSteps() []*trouvev1.Step {
+	order := keep(a.layout.project.Order, a.nodesWithStep())
 	for _, node := range order {
-		step := b.drafts[node].step
-		step.DependsOn = b.Names(subset.Nearest(waits[node]))
+		for _, test := range a.drafts[node].tests {
+			a.attachTest(node, test)
+		}
+	}
+	return a.steps(order)
+}
+
+// orderedSteps returns the steps of a plan that builds. They are incomplete if ctx ends.
+func (a arranger) orderedSteps(ctx context.Context) ([]*trouvev1.Step, []*trouvev1.Collision) {
+	project := a.layout.project
+	edges, order := a.placeTests(ctx)
+
+	// A source whose tests have all moved to other steps has nothing left to do.
+	hasWork := make([]bool, len(a.drafts))
+	for node, d := range a.drafts {
+		hasWork[node] = len(d.step.GetStatements())+len(d.step.GetTests()) > 0
+	}
+	subset := edges.Subset(order, hasWork)
+	order = keep(order, hasWork)
+
+	collisions, previous := a.layout.findCollisions(order)
+	for _, node := range order {
+		step := a.drafts[node].step
+		step.DependsOn = project.Names(subset.Nearest(edges[node]))
 		if earlier, ok := previous[node]; ok {
-			step.RunsAfter = []string{b.Trouves[earlier].String()}
+			step.RunsAfter = []string{project.Trouves[earlier].String()}
 		}
 	}
-	return b.steps(order), collisions, ctx.Err()
+	return a.steps(order), collisions
 }
 
-// placeTests runs each test in the last step of those that it needs: its
-// Trouve's, and those of what it reads. That is its Trouve's own, unless waiting
-// there would close a cycle. It returns the dependencies among the steps, and
-// an order of all nodes that agrees with them.
-func (b *builder) placeTests(ctx context.Context, hasStep []bool) (graph.Graph, []int) {
-	subset := b.Graph.Subset(b.Order, hasStep)
-	nearest := func(nodes []int) []int {
-		if len(nodes) == 0 || ctx.Err() != nil || !b.spend(0) {
-			return nil
-		}
-		nodes = subset.Nearest(nodes)
-		for _, node := range nodes {
-			b.spend(len(b.Trouves[node].String()))
-		}
-		return nodes
+func (a arranger) nodesWithStep() []bool {
+	marks := make([]bool, len(a.drafts))
+	for node, d := range a.drafts {
+		marks[node] = d.step != nil
 	}
-	waits, wishes := make(graph.Graph, len(b.drafts)), make(graph.Graph, len(b.drafts))
-	for _, node := range keep(b.Order, hasStep) {
-		waits[node] = nearest(b.Graph[node])
-		wishes[node] = slices.Clip(waits[node])
-		for i := range b.drafts[node].tests {
-			test := &b.drafts[node].tests[i]
-			test.reads = nearest(test.reads)
-			wishes[node] = append(wishes[node], test.reads...)
+	return marks
+}
+
+// placeTests attaches each test to a step. A test needs its own Trouve and those that
+// it reads, and runs in whichever of their steps comes last. That is its own Trouve's,
+// unless waiting there would close a cycle. The results are the dependencies among the
+// steps, and an order of all nodes that agrees with them.
+func (a arranger) placeTests(ctx context.Context) (graph.Graph, []int) {
+	project := a.layout.project
+	hasStep := a.nodesWithStep()
+	subset := project.Graph.Subset(project.Order, hasStep)
+
+	edges := make(graph.Graph, len(a.drafts))         // It begins with only what the builds wait for.
+	withTestEdges := make(graph.Graph, len(a.drafts)) // It also has what the tests read, so it may have cycles.
+	for _, node := range keep(project.Order, hasStep) {
+		edges[node] = a.nearestSteps(ctx, subset, project.Graph[node])
+		withTestEdges[node] = slices.Clip(edges[node])
+		for i := range a.drafts[node].tests {
+			test := &a.drafts[node].tests[i]
+			test.reads = a.nearestSteps(ctx, subset, test.reads)
+			withTestEdges[node] = append(withTestEdges[node], test.reads...)
 		}
 	}
 
-	order := b.orderBy(wishes)
-	rank := ranks(order)
+	order := orderDespiteCycles(withTestEdges, project.Order)
+	comesBefore := byPositionIn(order)
 	for _, node := range order {
-		for _, test := range b.drafts[node].tests {
+		for _, test := range a.drafts[node].tests {
 			needs := append([]int{node}, test.reads...)
-			last := slices.MaxFunc(needs, func(x, y int) int { return rank[x] - rank[y] })
-			waits[last] = append(waits[last], slices.DeleteFunc(needs, func(n int) bool { return n == last })...)
-			b.host(last, test)
+			last := slices.MaxFunc(needs, comesBefore)
+			others := slices.DeleteFunc(needs, func(n int) bool { return n == last })
+			edges[last] = append(edges[last], others...)
+			a.attachTest(last, test)
 		}
 	}
-	return waits, order
+	return edges, order
 }
 
-// orderBy returns an order that follows every edge of wishes which is on no
-// cycle, and within a cycle follows the builds.
-func (b *builder) orderBy(wishes graph.Graph) []int {
-	order, rank := make([]int, 0, len(wishes)), ranks(b.Order)
-	for _, component := range wishes.Components() {
-		slices.SortFunc(component, func(x, y int) int { return rank[x] - rank[y] })
+// nearestSteps returns the steps to wait for in place of nodes that may have none, and
+// counts their names in the plan's size. It gives up once the plan is sure to be
+// discarded, because there can be as many such edges as pairs of steps.
+func (a arranger) nearestSteps(ctx context.Context, subset *graph.Subset, nodes []int) []int {
+	if len(nodes) == 0 || ctx.Err() != nil || !a.size.fits() {
+		return nil
+	}
+	nodes = subset.Nearest(nodes)
+	for _, node := range nodes {
+		a.size.addBytes(len(a.layout.project.Trouves[node].String()))
+	}
+	return nodes
+}
+
+// orderDespiteCycles returns the nodes of g, each after those that it depends on. No
+// order can do that for the nodes of a cycle, so those keep the fallback order.
+func orderDespiteCycles(g graph.Graph, fallback []int) []int {
+	order := make([]int, 0, len(g))
+	comesBefore := byPositionIn(fallback)
+	for _, component := range g.Components() {
+		slices.SortFunc(component, comesBefore)
 		order = append(order, component...)
 	}
 	return order
 }
 
-// ranks returns the position of each node in an order of them all.
-func ranks(order []int) []int {
-	rank := make([]int, len(order))
+// byPositionIn returns a function that compares nodes by their position in an order of
+// all nodes.
+func byPositionIn(order []int) func(x, y int) int {
+	position := make([]int, len(order))
 	for i, node := range order {
-		rank[node] = i
+		position[node] = i
 	}
-	return rank
+	return func(x, y int) int { return position[x] - position[y] }
 }
 
-func (b *builder) host(node int, test draftTest) {
-	step := b.drafts[node].step
-	step.Tests = append(step.Tests, test.PlannedTest)
+func (a arranger) attachTest(node int, test draftTest) {
+	step := a.drafts[node].step
+	step.Tests = append(step.Tests, test.planned)
 }
 
-func (b *builder) steps(order []int) []*trouvev1.Step {
+func (a arranger) steps(order []int) []*trouvev1.Step {
 	steps := make([]*trouvev1.Step, len(order))
 	for i, node := range order {
-		steps[i] = b.drafts[node].step
+		steps[i] = a.drafts[node].step
 	}
 	return steps
 }

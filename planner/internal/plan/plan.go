@@ -1,19 +1,17 @@
-// Package plan answers the planner's requests: it selects and routes the
-// Trouves of a project, and puts their steps in order.
+// Package plan answers the planner's requests.
+//
+// A layout selects and routes the Trouves of a project, which is all that GetGraph
+// needs. For a plan, a stepWriter then drafts the SQL of each selected Trouve, and an
+// arranger turns the drafts into ordered steps.
 package plan
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"runtime"
-	"strings"
-	"sync/atomic"
-	"unicode"
-	"unicode/utf8"
+	"slices"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/trouve-sql/trouve/internal/limits"
 	"github.com/trouve-sql/trouve/internal/parallel"
@@ -22,23 +20,10 @@ import (
 	"github.com/trouve-sql/trouve/reason"
 )
 
-const formatVersion = 1
-
 // InvalidError lists the errors of a request that is refused. It is never empty.
 type InvalidError []*trouvev1.Diagnostic
 
 func (e InvalidError) Error() string { return e[0].GetMessage() }
-
-type builder struct {
-	*layout
-	req         *trouvev1.PlanRequest
-	runID       string
-	vars        map[string]string
-	readsRouted bool // unselected upstreams are read at their targets
-
-	drafts []draft      // for each node
-	size   atomic.Int64 // the bytes of the plan so far, roughly
-}
 
 // Build answers a Plan request under the given run id. Its error is [InvalidError]
 // or that of ctx.
@@ -47,109 +32,91 @@ func Build(ctx context.Context, req *trouvev1.PlanRequest, runID string) (*trouv
 	if err != nil {
 		return nil, err
 	}
+	checkRequest(req, runID, l.report)
+
+	size := &planSize{}
+	plan, err := writePlan(ctx, l, newSettings(req, runID), size)
+	if err != nil {
+		return nil, err
+	}
 	env := req.GetEnvironment()
-	b := &builder{
-		layout: l, req: req, runID: runID, vars: map[string]string{}, drafts: make([]draft, len(l.Trouves)),
-		readsRouted: cmp.Or(req.GetUpstreams(), env.GetUpstreams()) == trouvev1.Upstreams_UPSTREAMS_ROUTED,
-	}
-	maps.Copy(b.vars, env.GetVars())
-	maps.Copy(b.vars, req.GetVars())
-	b.checkRequest()
-	defer b.dropOversized()
-
-	if err := parallel.For(ctx, len(b.drafts), b.draft); err != nil {
-		return nil, err
-	}
-	plan := &trouvev1.Plan{
-		FormatVersion: formatVersion, RunId: runID, LogicalReads: b.logicalReads(),
-		Environment: env.GetName(), Routing: env.GetRouting(), LedgerSchema: env.GetLedgerSchema(),
-	}
-	if err := b.invalid(); err != nil {
-		return nil, err
-	}
-	if plan.Steps, plan.Collisions, err = b.arrange(ctx); err != nil {
-		return nil, err
-	}
-	return b.finish(plan)
-}
-
-// finish applies the checks that need the whole plan.
-func (b *builder) finish(plan *trouvev1.Plan) (*trouvev1.Plan, error) {
-	if !b.spend(0) {
-		b.report.Error(diag.Field("select"), reason.LimitExceeded,
-			fmt.Sprintf("the plan would be larger than the limit of %d bytes on a message", limits.MessageBytes), "select fewer Trouves")
-		return nil, b.invalid()
-	}
+	plan.Environment, plan.Routing, plan.LedgerSchema = env.GetName(), env.GetRouting(), env.GetLedgerSchema()
 	if len(plan.Steps) == 0 {
-		b.report.Warn(diag.Field("select"), reason.EmptyPlan, "the plan has no steps: nothing selected has a build or a test to run",
+		l.report.Warn(diag.Field("select"), reason.EmptyPlan,
+			"the plan has no steps: nothing selected has a build or a test to run",
 			"select a table or view, or a Trouve that has tests")
 	}
-	plan.Warnings = b.warnings()
-	if b.req.GetStrict() && len(plan.Warnings) > 0 {
-		return nil, InvalidError(plan.Warnings)
+	warnings := l.warnings()
+	plan.Warnings = warnings[:min(len(warnings), limits.ListLength)] // An executor takes no longer list.
+	size.addBytes(proto.Size(&trouvev1.Plan{Warnings: plan.Warnings}))
+
+	if !size.fits() {
+		// The collector paced itself by the discarded plan, and would let the heap double
+		// before it freed that plan.
+		runtime.GC()
+		l.report.Error(diag.Field("select"), reason.LimitExceeded,
+			fmt.Sprintf("the plan would be larger than the limit of %d bytes on a message", limits.MessageBytes),
+			"select fewer Trouves")
+		return nil, l.invalid()
+	}
+	if !size.optionalFits() {
+		for _, step := range plan.Steps {
+			dropOptional(step)
+		}
+	}
+	if req.GetStrict() {
+		if errs := slices.DeleteFunc(slices.Clone(warnings), (*trouvev1.Diagnostic).GetAdvisory); len(errs) > 0 {
+			return nil, InvalidError(errs)
+		}
 	}
 	return plan, nil
 }
 
-// spend counts bytes of the plan, and reports whether it still fits a message.
-func (b *builder) spend(bytes int) bool { return b.size.Add(int64(bytes)) <= limits.MessageBytes }
-
-// dropOversized frees the drafts of a plan that was too large to send. The
-// collector has paced itself by them, and would let the heap double first.
-func (b *builder) dropOversized() {
-	if !b.spend(0) {
-		b.drafts = nil
-		runtime.GC()
-	}
-}
-
-func (b *builder) testsOnly() bool {
-	return b.req.GetTestPolicy() == trouvev1.TestPolicy_TEST_POLICY_ONLY
-}
-
-func (b *builder) checkRequest() {
-	fail := func(field, message, fix string) { b.report.Error(diag.Field(field), reason.InvalidField, message, fix) }
-	if strings.TrimSpace(b.req.GetEnvironment().GetName()) == "" {
-		fail("environment.name", "the environment has no name", "name the environment that the executor will use")
-	}
-	if len(b.Trouves) == 0 {
-		fail("trouves", "there are no Trouves", "send the whole project")
-	}
-	if n := utf8.RuneCountInString(b.runID); n > limits.RunIDLength {
-		fail("run_id", fmt.Sprintf("the run id has %d characters, and the limit is %d", n, limits.RunIDLength), "shorten it")
-	} else if !utf8.ValidString(b.runID) || strings.ContainsFunc(b.runID, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		fail("run_id", fmt.Sprintf("the run id %q holds a character that cannot be printed", b.runID), "remove it")
-	}
-	for _, enum := range []struct {
-		field string
-		value protoreflect.Enum
-	}{
-		{"environment.upstreams", b.req.GetEnvironment().GetUpstreams()},
-		{"run_mode", b.req.GetRunMode()},
-		{"upstreams", b.req.GetUpstreams()},
-		{"test_policy", b.req.GetTestPolicy()},
-	} {
-		if kind := enum.value.Descriptor(); kind.Values().ByNumber(enum.value.Number()) == nil {
-			fail(enum.field, fmt.Sprintf("%d is not a value of %s", enum.value.Number(), kind.Name()), "use one that this planner knows")
+// writePlan returns a plan with its steps. The steps are incomplete if size says that
+// they do not fit.
+func writePlan(ctx context.Context, l *layout, s *settings, size *planSize) (*trouvev1.Plan, error) {
+	drafts := make([]draft, len(l.project.Trouves))
+	views := l.unselectedViews()
+	err := parallel.For(ctx, len(drafts), func(node int) {
+		if l.selected[node] {
+			drafts[node] = newStepWriter(l, s, size, node).write(views[node])
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
+
+	plan := &trouvev1.Plan{RunId: s.runID}
+	upstreams := movedUpstreams(l, drafts)
+	if s.readsRouted {
+		for _, node := range upstreams {
+			l.checkTarget(node)
+		}
+	} else {
+		plan.LogicalReads = l.project.Names(upstreams)
+	}
+	if err := l.invalid(); err != nil {
+		return nil, err
+	}
+
+	a := arranger{layout: l, drafts: drafts, size: size}
+	if s.build {
+		plan.Steps, plan.Collisions = a.orderedSteps(ctx)
+	} else {
+		plan.Steps = a.independentSteps()
+	}
+	plan.FormatVersion = lowestFormat(plan.Steps)
+	return plan, ctx.Err()
 }
 
-// logicalReads returns the unselected upstreams that the plan reads in spite of
-// routing. If it reads their targets instead, it checks those.
-func (b *builder) logicalReads() []string {
-	read := make([]bool, len(b.drafts))
-	for _, d := range b.drafts {
+// movedUpstreams returns the nodes that the drafts read, that are not selected, and that
+// routing takes away from their logical names.
+func movedUpstreams(l *layout, drafts []draft) []int {
+	marks := make([]bool, len(drafts))
+	for _, d := range drafts {
 		for _, node := range d.unselectedReads {
-			read[node] = b.moved(node)
+			marks[node] = l.moved(node)
 		}
 	}
-	nodes := keep(b.Order, read)
-	if !b.readsRouted {
-		return b.Names(nodes)
-	}
-	for _, node := range nodes {
-		b.checkTarget(node)
-	}
-	return nil
+	return keep(l.project.Order, marks)
 }

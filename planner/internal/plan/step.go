@@ -8,188 +8,197 @@ import (
 	"github.com/trouve-sql/trouve/planner/internal/query"
 	"github.com/trouve-sql/trouve/planner/internal/spec"
 	"github.com/trouve-sql/trouve/planner/internal/sqlgen"
+	"github.com/trouve-sql/trouve/planner/internal/sqltext"
+	"github.com/trouve-sql/trouve/planner/internal/strategy"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 	"github.com/trouve-sql/trouve/reason"
 )
 
 // draft is the work on one Trouve, before it has a place in the plan.
 type draft struct {
-	step            *trouvev1.Step // nil if there is no work; it has no tests or dependencies yet
+	step            *trouvev1.Step // It is nil if there is no work. It has no tests or dependencies yet.
 	tests           []draftTest
-	unselectedReads []int
+	unselectedReads []int // These are the nodes that its SQL reads and that are not selected.
 }
 
 type draftTest struct {
-	*trouvev1.PlannedTest
-	reads []int // the nodes that its own SQL reads
+	planned *trouvev1.PlannedTest
+	reads   []int // These are the nodes that the test's own SQL reads.
 }
 
-// writer writes the SQL of one Trouve.
-type writer struct {
-	*builder
-	trouve *spec.Trouve
-	target sqlname.Name
-	out    *draft
+// stepWriter drafts the work on one Trouve. Many run at once, so a writer only reads
+// the layout and the settings, and reports only to its own Trouve.
+type stepWriter struct {
+	layout   *layout
+	settings *settings
+	size     *planSize
+
+	node            int
+	trouve          *spec.Trouve
+	target          sqlname.Name
+	unselectedReads []int
 }
 
-// draft fills in the draft of a node. It touches no other node.
-func (b *builder) draft(node int) {
-	t := b.Trouves[node]
-	if !b.selected[node] || t.Name.Table.IsZero() {
-		return
+func newStepWriter(l *layout, s *settings, size *planSize, node int) *stepWriter {
+	return &stepWriter{
+		layout: l, settings: s, size: size,
+		node: node, trouve: l.project.Trouves[node], target: l.targets[node],
+	}
+}
+
+// write returns the draft. The views are those that read the Trouve and are not selected.
+func (w *stepWriter) write(views []string) draft {
+	t := w.trouve
+	if !t.HasName() {
+		return draft{}
 	}
 	if t.Pandas {
-		t.Report.Error(diag.Field("pandas"), reason.PandasSelected, fmt.Sprintf("%s is computed by pandas, and Trouve runs only SQL", t),
+		t.Report.Error(diag.Field("pandas"), reason.PandasSelected,
+			fmt.Sprintf("%s is computed by pandas, and Trouve runs only SQL", t),
 			fmt.Sprintf("leave it out with --exclude %s, and the rest of the project runs", t))
-		return
+		return draft{}
 	}
-	w := writer{builder: b, trouve: t, target: b.targets[node], out: &b.drafts[node]}
-	if b.req.GetTestPolicy() != trouvev1.TestPolicy_TEST_POLICY_SKIP {
-		w.writeTests()
+	var tests []draftTest
+	if w.settings.test {
+		tests = w.writeTests()
 	}
-	if builds := !t.IsSource() && !b.testsOnly(); builds && b.spend(0) {
-		w.out.step = w.newStep()
-		w.writeBuild(w.out.step)
-	} else if len(w.out.tests) > 0 {
-		w.out.step = w.newStep()
+	builds := w.settings.build && !t.IsSource() && w.size.fits()
+	if !builds && len(tests) == 0 {
+		return draft{}
 	}
+	step := w.newStep()
+	if builds {
+		step.UnselectedViews = views
+		w.writeBuild(step)
+	}
+	w.size.addStep(step)
+	return draft{step: step, tests: tests, unselectedReads: w.unselectedReads}
 }
 
-func (w *writer) newStep() *trouvev1.Step {
+func (w *stepWriter) newStep() *trouvev1.Step {
 	t := w.trouve
-	database, schema := w.router.Session(t.Name)
+	database, schema := w.layout.router.Session(t.Name)
 	return &trouvev1.Step{
-		Trouve: t.String(), Target: w.target.String(), Type: t.Type, Columns: spellings(t.Columns),
+		Trouve: t.String(), Target: w.target.String(), Type: t.Type, Columns: sqlname.Spellings(t.Columns),
 		Warehouse: t.Warehouse.String(), Role: t.Role.String(), Database: database.String(), Schema: schema.String(),
 	}
 }
 
 // render routes a query and gives it its vars.
-func (w *writer) render(q *query.Query, report *diag.Report) string {
-	return q.Render(query.Bindings{Locate: w.locate, Vars: w.vars}, report)
+func (w *stepWriter) render(q *query.Query, report *diag.Report) sqltext.Text {
+	return q.Render(query.Bindings{Locate: w.locate, Vars: w.settings.vars}, report)
 }
 
-func (w *writer) locate(name sqlname.Name) (sqlname.Name, bool) {
-	node, ok := w.Lookup(name)
+// locate returns where the plan reads a logical name, or false if it is no Trouve's.
+func (w *stepWriter) locate(name sqlname.Name) (sqlname.Name, bool) {
+	node, ok := w.layout.project.Lookup(name)
 	if !ok {
 		return name, false
 	}
-	if !w.selected[node] {
-		w.out.unselectedReads = append(w.out.unselectedReads, node)
-		if !w.readsRouted {
-			return w.Trouves[node].Name, true
-		}
+	if !w.layout.selected[node] {
+		w.unselectedReads = append(w.unselectedReads, node)
 	}
-	return w.targets[node], true
+	if w.readsAtTarget(node) {
+		return w.layout.targets[node], true
+	}
+	return w.layout.project.Trouves[node].Name, true
 }
 
-func (w *writer) add(step *trouvev1.Step, kind trouvev1.StatementKind, when trouvev1.When, sql string) {
-	w.spend(len(sql))
-	step.Statements = append(step.Statements, &trouvev1.Statement{Sql: sql, Kind: kind, When: when})
+// readsAtTarget reports whether the plan reads a node at its target, and not at its
+// logical name.
+func (w *stepWriter) readsAtTarget(node int) bool {
+	return w.layout.selected[node] || w.settings.readsRouted
 }
 
-func (w *writer) writeBuild(step *trouvev1.Step) {
+// writeBuild renders the Trouve's queries, and has its strategy write the statements.
+func (w *stepWriter) writeBuild(step *trouvev1.Step) {
 	t := w.trouve
-	step.Query = w.render(t.Rebuild, &t.Report)
-	w.spend(len(step.Query))
-	create := sqlgen.Create(w.target, step.Query, t.IsView(), w.req.GetEnvironment().GetCopyGrants())
-	if t.Load == nil || t.Rebuild == nil {
-		w.add(step, trouvev1.StatementKind_STATEMENT_KIND_BUILD, trouvev1.When_WHEN_UNSPECIFIED, create)
+	in := strategy.Input{
+		Target:  w.target,
+		Staging: w.target.Staging(w.settings.runID),
+		Create:  sqlgen.CreateOptions{Kind: sqlgen.Table, CopyGrants: w.settings.copyGrants},
+		Query:   w.render(t.Rebuild, t.Report),
+		Load:    t.Load,
+	}
+	if t.IsView() {
+		in.Create.Kind = sqlgen.View
+	}
+	builder, ok := strategy.For(t)
+	if !ok {
+		t.RejectIncrementalMode()
 		return
 	}
-	w.add(step, trouvev1.StatementKind_STATEMENT_KIND_BUILD, trouvev1.When_WHEN_REBUILD, create)
-	step.Incremental = w.describeLoad(step.Query)
-	if step.Incremental.FullRefresh {
-		return
+	if t.Rebuild == nil {
+		return // The query has an error, which has been reported.
 	}
-	w.writeLoad(step, trouvev1.When_WHEN_INCREMENTAL, step.Incremental.Query)
-	if _, readsItself := t.Load.Query.Find(t.Name); readsItself {
-		w.writeLoad(step, trouvev1.When_WHEN_EMPTY, step.Query)
-	}
-}
-
-func (w *writer) describeLoad(rebuildQuery string) *trouvev1.IncrementalLoad {
-	t, load := w.trouve, w.trouve.Load
-	out := &trouvev1.IncrementalLoad{
-		Mode: load.Mode, Query: rebuildQuery, Ledger: w.router.Ledger(w.target).String(),
-		KeyColumns: spellings(load.Keys), NullSafeKeys: load.NullSafeKeys, AutoRebuild: load.AutoRebuild,
-		FullRefresh: w.req.GetRunMode() == trouvev1.RunMode_RUN_MODE_FULL_REFRESH, SqlDigest: t.Rebuild.Digest,
-	}
-	if load.IsUpsert() {
-		out.Staging = w.target.Staging(w.runID).String()
-	}
-	if load.Query != t.Rebuild {
-		report := &t.Report
-		if out.FullRefresh {
-			report = &diag.Report{} // the query does not run, so it may lack its vars
-		}
-		out.Query = w.render(load.Query, report)
-	}
-	w.spend(len(out.Query))
-	return out
-}
-
-// writeLoad adds the statements that apply the rows of a query to the target.
-func (w *writer) writeLoad(step *trouvev1.Step, when trouvev1.When, rows string) {
-	load := w.trouve.Load
-	if !load.IsUpsert() {
-		w.add(step, trouvev1.StatementKind_STATEMENT_KIND_WRITE, when, sqlgen.Append(w.target, rows))
-		return
-	}
-	staging, join := w.target.Staging(w.runID), w.render(load.Join, &w.trouve.Report)
-	w.add(step, trouvev1.StatementKind_STATEMENT_KIND_STAGE, when, sqlgen.Stage(staging, rows))
-	w.add(step, trouvev1.StatementKind_STATEMENT_KIND_WRITE, when, sqlgen.Merge(w.target, staging, load, join))
-	w.add(step, trouvev1.StatementKind_STATEMENT_KIND_CLEANUP, when, sqlgen.Drop(staging))
-}
-
-func (w *writer) writeTests() {
-	var shared *subject
-	for _, test := range w.trouve.Tests {
-		switch {
-		case !w.spend(0), w.req.GetSample() && test.NeedsEveryRow():
-		case test.Kind == spec.SQL:
-			w.writeTest(test, w.subquery(test.Query))
-		default:
-			if shared == nil {
-				shared = w.testedRows()
-			}
-			w.writeTest(test, shared)
+	step.Query, step.QuerySource = in.Query.SQL, in.Query.Source
+	step.Staging = in.Staging.String()
+	if t.Load != nil {
+		rows := w.incrementalQuery(in.Query)
+		step.Incremental = w.describeLoad(rows)
+		if !w.settings.fullRefresh {
+			in.Cases = w.loadCases(rows, in.Query)
+			in.Join = w.render(t.Load.Join, t.Report)
 		}
 	}
+	builder.Write(step, in)
+	if len(in.Cases) > 0 {
+		step.Checks = append(step.Checks, w.watermarkChecks()...)
+	}
 }
 
-// subject is what a test selects from.
-type subject struct {
-	sql   string
-	reads []int
-}
-
-// testedRows returns the Trouve's rows, or a sample of them.
-func (w *writer) testedRows() *subject {
+// incrementalQuery renders the query of an incremental run, unless it is that of a rebuild.
+func (w *stepWriter) incrementalQuery(rebuild sqltext.Text) sqltext.Text {
+	t := w.trouve
 	switch {
-	case !w.req.GetSample():
-		return &subject{sql: w.target.String()}
-	case w.trouve.Sample == nil:
-		return &subject{sql: sqlgen.Subquery(sqlgen.Sample(w.target))}
+	case t.Load.Query == t.Rebuild:
+		return rebuild
+	case w.settings.fullRefresh:
+		return w.render(t.Load.Query, &diag.Report{}) // The query does not run, so it may lack its vars.
 	default:
-		return w.subquery(w.trouve.Sample)
+		return w.render(t.Load.Query, t.Report)
 	}
 }
 
-func (w *writer) subquery(q *query.Query) *subject {
-	return &subject{sql: sqlgen.Subquery(w.render(q, &w.trouve.Report)), reads: w.Reads(q)}
-}
-
-func (w *writer) writeTest(test spec.Test, rows *subject) {
-	planned := &trouvev1.PlannedTest{Name: test.Name, Trouve: w.trouve.String(), Sql: sqlgen.Test(test, rows.sql)}
-	w.spend(len(planned.Sql))
-	w.out.tests = append(w.out.tests, draftTest{PlannedTest: planned, reads: rows.reads})
-}
-
-func spellings(names []sqlname.Ident) []string {
-	list := make([]string, len(names))
-	for i, name := range names {
-		list[i] = name.String()
+// describeLoad returns the fields of an IncrementalLoad that are the same in every strategy.
+func (w *stepWriter) describeLoad(rows sqltext.Text) *trouvev1.IncrementalLoad {
+	return &trouvev1.IncrementalLoad{
+		Mode:        w.trouve.Load.Mode,
+		Query:       rows.SQL,
+		QuerySource: rows.Source,
+		Ledger:      w.layout.router.Ledger(w.target).String(),
+		AutoRebuild: w.trouve.Load.AutoRebuild,
+		FullRefresh: w.settings.fullRefresh,
+		SqlDigest:   w.trouve.Rebuild.Digest,
 	}
-	return list
+}
+
+// loadCases returns the cases in which the target is loaded. A query that reads its own
+// table would never fill an empty one, so that case takes the query of a rebuild.
+func (w *stepWriter) loadCases(incremental, rebuild sqltext.Text) []strategy.Case {
+	cases := []strategy.Case{{When: trouvev1.When_WHEN_INCREMENTAL, Rows: incremental}}
+	if _, readsItself := w.trouve.Load.Query.Find(w.trouve.Name); readsItself {
+		cases = append(cases, strategy.Case{When: trouvev1.When_WHEN_EMPTY, Rows: rebuild})
+	}
+	return cases
+}
+
+// watermarkChecks warn of a watermark that is NULL, since no row is greater than NULL.
+func (w *stepWriter) watermarkChecks() []*trouvev1.Check {
+	q := w.trouve.Load.Query
+	if q == nil {
+		return nil
+	}
+	var checks []*trouvev1.Check
+	for _, column := range q.Watermarks {
+		checks = append(checks, &trouvev1.Check{
+			Sql:     sqlgen.OnlyNulls(w.target, column).SQL,
+			When:    trouvev1.When_WHEN_INCREMENTAL,
+			Reason:  reason.NullWatermark,
+			Warning: true,
+			Message: fmt.Sprintf("%[1]s is NULL in every row of the table, so a comparison with max(%[1]s) selects "+
+				"no rows; make the query fill that column, and rebuild the table with a full refresh", column),
+		})
+	}
+	return checks
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/trouve-sql/trouve/planner/internal/graph"
 	"github.com/trouve-sql/trouve/planner/internal/query"
 	"github.com/trouve-sql/trouve/planner/internal/spec"
+	"github.com/trouve-sql/trouve/planner/internal/strategy"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 	"github.com/trouve-sql/trouve/reason"
 )
@@ -42,7 +43,9 @@ func Link(ctx context.Context, in []*trouvev1.Trouve) (*Project, error) {
 		ExternalReads: make([][]query.Read, len(in)),
 		nodes:         make(map[sqlname.Key]int, len(in)),
 	}
-	if err := parallel.For(ctx, len(in), func(i int) { p.Trouves[i] = spec.Parse(i, in[i]) }); err != nil {
+	errorCount := &diag.ErrorCount{}
+	parse := func(i int) { p.Trouves[i] = spec.Parse(i, in[i], errorCount) }
+	if err := parallel.For(ctx, len(in), parse); err != nil {
 		return nil, err
 	}
 	p.index()
@@ -65,7 +68,7 @@ func (p *Project) Lookup(name sqlname.Name) (int, bool) {
 	return node, ok
 }
 
-// Reads returns the nodes that a query reads, with repeats.
+// Reads returns the nodes that a query reads, each once.
 func (p *Project) Reads(q *query.Query) []int {
 	var nodes []int
 	for read := range q.Reads() {
@@ -73,7 +76,7 @@ func (p *Project) Reads(q *query.Query) []int {
 			nodes = append(nodes, node)
 		}
 	}
-	return nodes
+	return graph.Distinct(nodes)
 }
 
 // Names returns the logical names of nodes.
@@ -98,7 +101,7 @@ func upper(name sqlname.Name) sqlname.Key {
 func (p *Project) index() {
 	folded := make(map[sqlname.Key]int, len(p.Trouves))
 	for node, t := range p.Trouves {
-		if t.Name.Table.IsZero() {
+		if !t.HasName() {
 			continue
 		}
 		key := upper(t.Name)
@@ -108,7 +111,7 @@ func (p *Project) index() {
 			continue
 		}
 		other := p.Trouves[first]
-		where := other.Report.Trouve.GetOrigin().GetFile()
+		where := other.Origin.GetFile()
 		if where == "" {
 			where = diag.Item("trouves", first).Field
 		}
@@ -149,6 +152,9 @@ func (p *Project) link(node int) {
 	}
 	p.Graph[node] = graph.Distinct(parents)
 	checkSelfReads(t)
+	if s, ok := strategy.For(t); ok {
+		s.Warn(t)
+	}
 }
 
 // reportCycle points at the first edge of a cycle.

@@ -22,17 +22,8 @@ func checkSelfReads(t *spec.Trouve) {
 		t.Report.Warn(read.At, reason.RebuildReadsItself,
 			fmt.Sprintf("the query reads %s even in a rebuild, so it cannot build the table the first time", t), fix)
 	}
-	if t.Load == nil || t.Load.Query == nil || t.Rebuild == nil {
-		return
-	}
-	if t.Load.Query.Digest != t.Rebuild.Digest {
+	if t.Load != nil && t.Rebuild != nil {
 		checkWatermark(t)
-		return
-	}
-	if _, readsItself := t.Load.Query.Find(t.Name); !t.Load.IsUpsert() && !readsItself && !t.Load.Query.HasVars() {
-		t.Report.Warn(diag.Field("run_config.incremental_mode"), reason.UnfilteredAppend,
-			"this APPEND runs the same query every time, so a row that two runs select is appended twice",
-			"keep only new rows, as in {% if incremental %} where id > (select max(id) from {{ this }}) {% endif %}, or use an UPSERT")
 	}
 }
 
@@ -98,7 +89,7 @@ func (p *Project) unknownDependencies(t *spec.Trouve) iter.Seq2[int, sqlname.Nam
 
 func (p *Project) plainNames(yield func(int, string) bool) {
 	for node, t := range p.Trouves {
-		if !t.Name.Table.IsZero() && !yield(node, plain(t.Name)) {
+		if t.HasName() && !yield(node, plain(t.Name)) {
 			return
 		}
 	}

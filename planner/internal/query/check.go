@@ -18,11 +18,11 @@ var commands = []string{"alter", "begin", "call", "create", "delete", "drop", "g
 // parentheses that statements put around it.
 func (c *compiler) check() bool {
 	if len(c.code) == 0 {
-		message, fix := c.Field+" holds no query", "write one SELECT"
+		message, fix := c.options.Field+" holds no query", "write one SELECT"
 		if c.hasIf {
 			message, fix = message+" in one of the two run modes", "leave a query outside {% if incremental %}, or add {% else %}"
 		}
-		c.report.Error(diag.Field(c.Field), reason.InvalidSQL, message, fix)
+		c.report.Error(diag.Field(c.options.Field), reason.InvalidSQL, message, fix)
 		return false
 	}
 	if first := c.code[0]; slices.ContainsFunc(commands, first.Is) {
@@ -40,7 +40,7 @@ func (c *compiler) checkPunctuation() bool {
 			continue
 		}
 		switch t.Text {
-		case ";": // never the last token, which layOut has dropped
+		case ";": // never the last token, which trim has dropped
 			c.report.Error(c.at(c.code[i+1].Offset), reason.MultipleStatements, "a second statement starts here",
 				"remove the semicolon before it, or give each query its own Trouve")
 			return false

@@ -1,8 +1,6 @@
 package query
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"slices"
 	"strings"
@@ -14,15 +12,19 @@ import (
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/macro"
 	"github.com/trouve-sql/trouve/planner/internal/refs"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 	"github.com/trouve-sql/trouve/reason"
 )
 
 // Options say how to read the text of a query.
 type Options struct {
-	Field       string       // where the text stands in its Trouve
-	Self        sqlname.Name // the Trouve's logical name
-	Incremental bool         // the macro is on
-	Digest      bool         // set Query.Digest
+	Field   string           // It is the path of the text in its Trouve.
+	Self    sqlname.Name     // It is the Trouve's logical name.
+	Origin  *trouvev1.Origin // It says where the Trouve was written.
+	MacroOn bool             // The text is expanded as for an incremental run.
+	// ForLoad says that the query fills an incremental table, so that the fields of
+	// [Query] are needed.
+	ForLoad bool
 	// NotIncremental says that the Trouve is never loaded incrementally, so that an
 	// {% if %} deserves a warning.
 	NotIncremental bool
@@ -34,14 +36,15 @@ func Compile(text string, o Options, report *diag.Report) *Query {
 		tooLong(report, o.Field, o.Field)
 		return nil
 	}
-	c := &compiler{Options: o, source: text, report: report, buffers: pool.Get().(*buffers)}
+	c := &compiler{options: o, source: text, report: report, buffers: pool.Get().(*buffers)}
 	defer pool.Put(c.buffers)
 
 	tokens, ok := c.expand()
 	if !ok {
 		return nil
 	}
-	q := &Query{source: c.at(0), text: c.layOut(tokens), hasIf: c.hasIf}
+	tokens = trim(tokens)
+	q := &Query{source: c.at(0), text: c.join(tokens), hasIf: c.hasIf}
 	if len(q.text) > limits.SQLBytes {
 		tooLong(report, o.Field, "with its macros expanded, this query")
 		return nil
@@ -49,35 +52,51 @@ func Compile(text string, o Options, report *diag.Report) *Query {
 	if !c.check() {
 		return nil
 	}
-	q.placeholders = c.placeholders()
-	if o.Digest {
+	found := c.finder.Find(c.code, o.Self)
+	q.placeholders = c.placeholders(found)
+	if firstLine := diag.TextLine(o.Origin, o.Field); firstLine > 0 {
+		q.file, q.firstLine, q.lines = o.Origin.GetFile(), firstLine, sourceLines(text, tokens)
+	}
+	if o.ForLoad {
 		q.Digest = c.digest()
+		q.Watermarks = c.watermarks(found)
 	}
 	return q
 }
 
+// compiler holds the state of one call of [Compile].
 type compiler struct {
-	Options
 	*buffers
-	source string
-	report *diag.Report
-	hasIf  bool
+	options Options
+	source  string
+	report  *diag.Report
+	hasIf   bool
 }
 
-// buffers are reused, as tokens take many times the memory of their text.
+// buffers are reused, because tokens take many times the memory of their text.
 type buffers struct {
 	lexed, expanded []sqllex.Token
-	code            []sqllex.Token // without white space and comments
-	starts          []int          // of each token of code, in the query's text
+	code            []sqllex.Token // It is the query without white space and comments.
+	starts          []int          // It holds the offset in the query's text of each token of code.
 	bytes           []byte
 	finder          refs.Finder
 }
 
 var pool = sync.Pool{New: func() any { return new(buffers) }}
 
+// at returns the place of an offset in the source.
 func (c *compiler) at(offset int) diag.Place {
-	return diag.Place{Field: c.Field, Text: c.source, Offset: offset}
+	return diag.Place{Field: c.options.Field, Text: c.source, Offset: offset}
 }
+
+// token returns a token of code, or the zero token beyond either end.
+func (c *compiler) token(i int) sqllex.Token { return sqllex.At(c.code, i) }
+
+// end returns the offset in the query's text at which token i of the code ends.
+func (c *compiler) end(i int) int { return c.starts[i] + len(c.code[i].Text) }
+
+// touchesNext reports whether more code follows token i with nothing in between.
+func (c *compiler) touchesNext(i int) bool { return i+1 < len(c.code) && c.end(i) == c.starts[i+1] }
 
 func (c *compiler) mayHaveMacros() bool { return strings.Contains(c.source, "{") }
 
@@ -92,16 +111,16 @@ func (c *compiler) expand() ([]sqllex.Token, bool) {
 	if !c.mayHaveMacros() {
 		return c.lexed, true
 	}
-	result := macro.Expand(c.expanded[:0], c.lexed, c.Incremental, c.Self)
+	result := macro.Expand(c.expanded[:0], c.lexed, c.options.MacroOn, c.options.Self)
 	c.expanded, c.hasIf = result.Tokens, len(result.Branches) > 0
-	for _, m := range result.Errors {
+	for _, e := range result.Errors {
 		code := reason.InvalidMacro
-		if m.OverLimit {
+		if e.OverLimit {
 			code = reason.LimitExceeded
 		}
-		c.report.Error(c.at(m.Offset), code, m.Message, m.Fix)
+		c.report.Error(c.at(e.Offset), code, e.Message, e.Fix)
 	}
-	if c.NotIncremental && c.hasIf {
+	if c.options.NotIncremental && c.hasIf {
 		c.report.Warn(c.at(result.Branches[0]), reason.UnusedMacro,
 			"the macro is always off, because this Trouve is not incremental",
 			"set `incremental` or `run_config`, or remove the macro")
@@ -110,83 +129,77 @@ func (c *compiler) expand() ([]sqllex.Token, bool) {
 	return result.Tokens, len(result.Errors) == 0
 }
 
-// layOut joins tokens into the query's text, and fills c.code and c.starts. It
-// drops what follows the last code, semicolons too, and the margin that a query
-// has when it is written inside a program.
-func (c *compiler) layOut(tokens []sqllex.Token) string {
-	for n := len(tokens); n > 0 && (!tokens[n-1].IsCode() || tokens[n-1].Is(";")); n-- {
-		tokens = tokens[:n-1]
+// trim drops the white space before a query, and whatever follows its last code,
+// semicolons included. It also takes the indentation of the first line, which a query
+// has when it is written inside a program, off every other line.
+func trim(tokens []sqllex.Token) []sqllex.Token {
+	for len(tokens) > 0 {
+		last := tokens[len(tokens)-1]
+		if last.IsCode() && !last.Is(";") {
+			break
+		}
+		tokens = tokens[:len(tokens)-1]
 	}
-	margin := "\n"
-	for ; len(tokens) > 0 && tokens[0].Kind == sqllex.Space; tokens = tokens[1:] {
-		margin = "\n" + tokens[0].Text[strings.LastIndexByte(tokens[0].Text, '\n')+1:]
+	indent := ""
+	for len(tokens) > 0 && tokens[0].Kind == sqllex.Space {
+		space := tokens[0].Text
+		indent = space[strings.LastIndexByte(space, '\n')+1:]
+		tokens = tokens[1:]
 	}
+	if indent == "" {
+		return tokens
+	}
+	indentedLine := "\n" + indent
+	for i, t := range tokens {
+		if t.Kind == sqllex.Space {
+			tokens[i].Text = strings.ReplaceAll(t.Text, indentedLine, "\n")
+		}
+	}
+	return tokens
+}
 
-	// Most queries are a piece of their source, and need no copy.
-	verbatim := len(tokens) > 0 && len(margin) == 1 && !c.mayHaveMacros()
-	text, code, starts, length := c.bytes[:0], c.code[:0], c.starts[:0], 0
-	for i := range tokens {
-		t := &tokens[i]
+// join returns the text of the tokens, and fills c.code and c.starts.
+func (c *compiler) join(tokens []sqllex.Token) string {
+	text, code, starts := c.bytes[:0], c.code[:0], c.starts[:0]
+	for _, t := range tokens {
 		if t.IsCode() {
-			code, starts = append(code, *t), append(starts, length)
-		} else if t.Kind == sqllex.Space && len(margin) > 1 {
-			t.Text = strings.ReplaceAll(t.Text, margin, "\n")
+			code = append(code, t)
+			starts = append(starts, len(text))
 		}
-		if length += len(t.Text); !verbatim {
-			text = append(text, t.Text...)
-		}
+		text = append(text, t.Text...)
 	}
 	c.bytes, c.code, c.starts = text, code, starts
-	if verbatim {
-		return c.source[tokens[0].Offset:][:length]
+	if len(tokens) == 0 {
+		return ""
+	}
+	// Most queries are a piece of their source, and can share its memory.
+	rest := c.source[tokens[0].Offset:]
+	if len(text) <= len(rest) && rest[:len(text)] == string(text) {
+		return rest[:len(text)]
 	}
 	return string(text)
 }
 
-func (c *compiler) placeholders() []placeholder {
-	found := c.finder.Find(c.code, c.Self)
-	placeholders := make([]placeholder, 0, len(found))
+// placeholders returns a placeholder for each name that was found, and for each var.
+func (c *compiler) placeholders(found []refs.Ref) []placeholder {
+	list := make([]placeholder, 0, len(found))
 	span := func(first, last int) placeholder {
-		return placeholder{start: c.starts[first], end: c.starts[last] + len(c.code[last].Text), offset: c.code[first].Offset}
+		return placeholder{start: c.starts[first], end: c.end(last), offset: c.code[first].Offset}
 	}
 	for _, ref := range found {
-		h := span(ref.First, ref.Last)
-		h.ref = ref
-		placeholders = append(placeholders, h)
+		p := span(ref.First, ref.Last)
+		p.ref = ref
+		list = append(list, p)
 	}
 	for i, t := range c.code {
 		if t.Kind == sqllex.Macro {
-			h := span(i, i)
-			h.variable = t.Text
-			placeholders = append(placeholders, h)
+			p := span(i, i)
+			p.variable = t.Text
+			list = append(list, p)
 		}
 	}
-	if len(placeholders) > len(found) {
-		slices.SortFunc(placeholders, func(a, b placeholder) int { return a.start - b.start })
+	if len(list) > len(found) {
+		slices.SortFunc(list, func(a, b placeholder) int { return a.start - b.start })
 	}
-	return placeholders
-}
-
-// digest hashes the code. Ledgers store the result, so it must not change from
-// one version to the next. Words fold to upper case, except in VARIANT paths.
-func (c *compiler) digest() string {
-	text, inPath := c.bytes[:0], false
-	for i, t := range c.code {
-		if t.IsName() {
-			inPath = i > 0 && (c.code[i-1].Is(":") || c.code[i-1].Is(".") && (inPath || i > 1 && c.code[i-2].Is("]")))
-		}
-		if t.Kind == sqllex.Macro {
-			text = append(text, '{')
-		}
-		for _, b := range []byte(t.Text) {
-			if t.Kind == sqllex.Word && !inPath && 'a' <= b && b <= 'z' {
-				b -= 'a' - 'A'
-			}
-			text = append(text, b)
-		}
-		text = append(text, 0)
-	}
-	c.bytes = text
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:])
+	return list
 }

@@ -1,45 +1,49 @@
-// Package query compiles SQL text into a template: checked, with its macros
-// expanded, and with a placeholder for each table name and var.
+// Package query compiles SQL text into a template. The template has been checked, has
+// its macros expanded, and has a placeholder for each table name and var.
 package query
 
 import (
-	"fmt"
 	"iter"
-	"strings"
 
-	"github.com/trouve-sql/trouve/internal/limits"
-	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	"github.com/trouve-sql/trouve/planner/internal/refs"
-	"github.com/trouve-sql/trouve/reason"
 )
 
 // Query is one compiled query or condition. It renders without a semicolon or
 // a trailing comment, so it can be put in parentheses. A nil Query is empty.
+//
+// The exported fields are set only with [Options.ForLoad].
 type Query struct {
-	// Digest is a hash that ignores layout and comments, if [Options] asked for it.
+	// Digest is a hash that ignores layout and comments.
 	Digest string
+	// Watermarks are the columns that the query reads as max(column) from its own table.
+	Watermarks []sqlname.Ident
 
 	source       diag.Place
 	text         string
-	placeholders []placeholder // in order
+	placeholders []placeholder // They are in the order of the text.
 	hasIf        bool
+
+	// These are set if the source is known to begin on firstLine of file.
+	file      string
+	firstLine int32
+	lines     []int32 // See sourceLines.
 }
 
 // placeholder is a part of the text that is decided when the query is rendered.
 type placeholder struct {
-	start, end int // in Query.text
-	offset     int // in the source
+	start, end int // These are offsets in Query.text.
+	offset     int // This is the offset in the source.
 	ref        refs.Ref
-	variable   string // if it is not empty, ref is unused
+	variable   string // If it is not empty, the placeholder is a var and ref is unused.
 }
 
 // Read is a name in a query that may be a Trouve's.
 type Read struct {
-	Name    sqlname.Name // in full
-	Parts   int          // how many were written
-	IsTable bool         // it stands in a FROM clause, so it is surely not a column
+	Name    sqlname.Name // It has been completed from the Trouve's own name.
+	Parts   int          // It is the number of parts that were written.
+	IsTable bool         // The name stands in a FROM clause, so it is surely not a column.
 	At      diag.Place
 }
 
@@ -50,11 +54,12 @@ func (q *Query) Reads() iter.Seq[Read] {
 			return
 		}
 		for i := range q.placeholders {
-			h := &q.placeholders[i]
-			if h.variable != "" || h.ref.Role == refs.Qualifier {
+			p := &q.placeholders[i]
+			if p.variable != "" || p.ref.Role == refs.Qualifier {
 				continue
 			}
-			if !yield(Read{Name: h.ref.Name, Parts: h.ref.Parts, IsTable: h.ref.Role == refs.Table, At: q.place(h)}) {
+			read := Read{Name: p.ref.Name, Parts: p.ref.Parts, IsTable: p.ref.Role == refs.Table, At: q.place(p.offset)}
+			if !yield(read) {
 				return
 			}
 		}
@@ -71,94 +76,29 @@ func (q *Query) Find(name sqlname.Name) (Read, bool) {
 	return Read{}, false
 }
 
-// HasVars reports whether the query holds a var.
-func (q *Query) HasVars() bool {
+// Vars returns the names of the vars that the query reads, with repeats.
+func (q *Query) Vars() []string {
+	if q == nil {
+		return nil
+	}
+	var names []string
 	for i := range q.placeholders {
-		if q.placeholders[i].variable != "" {
-			return true
+		if name := q.placeholders[i].variable; name != "" {
+			names = append(names, name)
 		}
 	}
-	return false
+	return names
 }
+
+// HasVars reports whether the query reads a var.
+func (q *Query) HasVars() bool { return len(q.Vars()) > 0 }
 
 // HasIf reports whether the source holds an {% if %}.
 func (q *Query) HasIf() bool { return q != nil && q.hasIf }
 
-func (q *Query) place(h *placeholder) diag.Place {
+// place returns the place of an offset in the source.
+func (q *Query) place(offset int) diag.Place {
 	at := q.source
-	at.Offset = h.offset
+	at.Offset = offset
 	return at
-}
-
-// Bindings fill the placeholders of a query.
-type Bindings struct {
-	// Locate returns where a logical name is read, or false if it is no Trouve's.
-	Locate func(sqlname.Name) (sqlname.Name, bool)
-	Vars   map[string]string
-}
-
-// Render returns the query as SQL. If it cannot, it reports why and returns "".
-func (q *Query) Render(b Bindings, report *diag.Report) string {
-	switch {
-	case q == nil:
-		return ""
-	case len(q.placeholders) == 0:
-		return q.text
-	}
-	var sql strings.Builder
-	sql.Grow(len(q.text) + 16*len(q.placeholders))
-	done, complete := 0, true
-	for i := range q.placeholders {
-		h := &q.placeholders[i]
-		filling, ok := h.fill(b, q.text[h.start:h.end])
-		if !ok {
-			complete = false
-			report.Error(q.place(h), reason.UndefinedVar, fmt.Sprintf("the var %s has no value", h.variable),
-				fmt.Sprintf("pass --var %s=VALUE, or set it under vars in the environment", h.variable))
-		}
-		if sql.Len()+len(filling)+len(q.text)-h.end+h.start-done > limits.SQLBytes {
-			tooLong(report, q.source.Field, "with its names and vars written in, this query")
-			return ""
-		}
-		sql.WriteString(q.text[done:h.start])
-		sql.WriteString(filling)
-		done = h.end
-	}
-	if !complete {
-		return ""
-	}
-	sql.WriteString(q.text[done:])
-	return sql.String()
-}
-
-// fill returns what replaces the text of a placeholder, or false for an unknown var.
-func (h *placeholder) fill(b Bindings, text string) (string, bool) {
-	if h.variable != "" {
-		value, ok := b.Vars[h.variable]
-		return sqllex.Literal(value), ok
-	}
-	name, ok := b.Locate(h.ref.Name)
-	if !ok {
-		return text, true
-	}
-	moved := name.Key() != h.ref.Name.Key()
-	if !moved && h.ref.Parts == 3 {
-		name = h.ref.Name // keep the spelling
-	}
-	switch {
-	case h.ref.InString:
-		return sqllex.Literal(name.String()), true
-	case h.ref.Role != refs.Qualifier, moved && h.ref.Parts == 2:
-		return name.String(), true
-	case name.Table.Value() != h.ref.Name.Table.Value():
-		return name.Table.String(), true
-	default:
-		return text, true
-	}
-}
-
-func tooLong(report *diag.Report, field, subject string) {
-	report.Error(diag.Field(field), reason.LimitExceeded,
-		fmt.Sprintf("%s is longer than the limit of %d bytes of SQL", subject, limits.SQLBytes),
-		"split it into several Trouves")
 }

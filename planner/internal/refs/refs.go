@@ -72,12 +72,7 @@ type Finder struct {
 }
 
 // at returns a token, or the zero token beyond either end.
-func (f *Finder) at(i int) sqllex.Token {
-	if i < 0 || i >= len(f.code) {
-		return sqllex.Token{}
-	}
-	return f.code[i]
-}
+func (f *Finder) at(i int) sqllex.Token { return sqllex.At(f.code, i) }
 
 // is reports whether token i is the given punctuation.
 func (f *Finder) is(i int, punctuation string) bool {

@@ -14,21 +14,22 @@ import (
 // Load is how an incremental table takes its rows.
 type Load struct {
 	Mode        trouvev1.IncrementalMode
-	Query       *query.Query // with the macro on
+	Query       *query.Query // It is the query with the macro on.
 	AutoRebuild bool
 
 	// The rest is for an UPSERT, which has either Keys or Join.
 	Keys           []sqlname.Ident
 	Join           *query.Query
 	NullSafeKeys   bool
-	ByName         bool // it writes every column of the query, and not the two lists
+	ByName         bool // Every column of the query is written, and the two lists are not used.
 	Update, Insert []sqlname.Ident
+	// AllowedColumns is set if the load writes only the declared columns, and the user
+	// has not chosen which to insert. The values of any other column would then be lost.
+	AllowedColumns []sqlname.Ident
 }
 
-// IsUpsert reports whether rows that match are updated.
-func (l *Load) IsUpsert() bool { return l.Mode == trouvev1.IncrementalMode_INCREMENTAL_MODE_UPSERT }
-
-func (t *Trouve) parseRunConfig(c *trouvev1.RunConfig) {
+func (t *Trouve) parseRunConfig(in *trouvev1.Trouve) {
+	c := in.GetRunConfig()
 	switch c.GetRunMode() {
 	case trouvev1.RunMode_RUN_MODE_UNSPECIFIED, trouvev1.RunMode_RUN_MODE_FULL_REFRESH:
 		const subject, fix = "a full refresh", "set run_mode to incremental, or remove it"
@@ -36,13 +37,14 @@ func (t *Trouve) parseRunConfig(c *trouvev1.RunConfig) {
 		t.rejectIfSet(c.GetAutoRebuild(), "auto_rebuild", subject, fix)
 		t.rejectUpsertSettings(c, subject, fix)
 	case trouvev1.RunMode_RUN_MODE_INCREMENTAL:
-		t.parseLoad(c)
+		t.parseLoad(in)
 	default:
 		t.badConfig("run_mode", fmt.Sprintf("%d is not a run mode", c.GetRunMode()), "use full_refresh or incremental")
 	}
 }
 
-func (t *Trouve) parseLoad(c *trouvev1.RunConfig) {
+func (t *Trouve) parseLoad(in *trouvev1.Trouve) {
+	c := in.GetRunConfig()
 	t.Load = &Load{Mode: c.GetIncrementalMode(), AutoRebuild: c.GetAutoRebuild(), NullSafeKeys: c.GetNullSafeKeys()}
 	if t.IsView() || t.IsSource() || t.Pandas {
 		t.badConfig("run_mode", "only a table that SQL builds can be incremental", "remove run_config, or make the Trouve such a table")
@@ -51,13 +53,19 @@ func (t *Trouve) parseLoad(c *trouvev1.RunConfig) {
 	case trouvev1.IncrementalMode_INCREMENTAL_MODE_APPEND:
 		t.rejectUpsertSettings(c, "an APPEND", "set incremental_mode to upsert, or remove it")
 	case trouvev1.IncrementalMode_INCREMENTAL_MODE_UPSERT:
-		t.parseUpsert(c)
+		t.parseUpsert(in)
 	default:
-		t.badConfig("incremental_mode", "an incremental Trouve needs an incremental_mode", "set it to append or upsert")
+		t.RejectIncrementalMode()
 	}
 }
 
-func (t *Trouve) parseUpsert(c *trouvev1.RunConfig) {
+// RejectIncrementalMode reports that the Trouve's incremental mode is not a known one.
+func (t *Trouve) RejectIncrementalMode() {
+	t.badConfig("incremental_mode", "an incremental Trouve needs an incremental_mode", "set it to append or upsert")
+}
+
+func (t *Trouve) parseUpsert(in *trouvev1.Trouve) {
+	c := in.GetRunConfig()
 	hasKeys, hasJoin, hasUpdateKey := len(c.GetPrimaryKeyColumns()) > 0, !isBlank(c.GetJoinSql()), c.GetUpdateKey() != ""
 	declared := setOf(t.Columns)
 	const keepOne = "keep one of primary_key_columns, join_sql and update_key"
@@ -69,7 +77,7 @@ func (t *Trouve) parseUpsert(c *trouvev1.RunConfig) {
 	case hasJoin:
 		t.rejectIfSet(hasUpdateKey, "update_key", "an UPSERT with join_sql", keepOne)
 		t.rejectIfSet(c.GetNullSafeKeys(), "null_safe_keys", "an UPSERT with join_sql", "write IS NOT DISTINCT FROM in join_sql")
-		t.Load.Join = query.Compile(c.GetJoinSql(), query.Options{Field: "run_config.join_sql", Self: t.Name, Incremental: true}, &t.Report)
+		t.Load.Join = t.compile(c.GetJoinSql(), query.Options{Field: "run_config.join_sql", MacroOn: true})
 	case hasUpdateKey:
 		t.rejectIfSet(c.GetUpsertConfig() != nil, "upsert_config", "an UPSERT with update_key", "use primary_key_columns, and declare the columns")
 		t.Load.Keys = t.columnList([]string{c.GetUpdateKey()}, declared, only("run_config.update_key"))
@@ -80,7 +88,7 @@ func (t *Trouve) parseUpsert(c *trouvev1.RunConfig) {
 			"list at least one of primary_key_columns, or set join_sql or update_key")
 		return
 	}
-	if len(t.Report.Trouve.GetColumns()) == 0 {
+	if len(in.GetColumns()) == 0 {
 		t.Report.Error(diag.Field("run_config"), reason.InvalidRunConfig, "an UPSERT on primary_key_columns or join_sql needs columns",
 			"declare the columns, or use update_key, which needs none")
 	}
@@ -98,6 +106,7 @@ func (t *Trouve) parseUpsertColumns(c *trouvev1.UpsertConfig, declared columnSet
 	insert := c.GetInsertColumns()
 	if insert == nil {
 		t.Load.Insert = t.Columns
+		t.Load.AllowedColumns = t.Columns
 		return
 	}
 	const field = "upsert_config.insert_columns"

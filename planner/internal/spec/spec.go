@@ -16,50 +16,51 @@ import (
 // Trouve is a parsed spec. A part that has an error is left out, so that the
 // rest can still be checked.
 type Trouve struct {
-	Report diag.Report
-
-	Name            sqlname.Name // zero if it is not valid
+	Name            sqlname.Name // It is zero if the name is not valid.
+	Origin          *trouvev1.Origin
 	Type            trouvev1.TrouveType
 	Pandas          bool
 	Warehouse, Role sqlname.Ident
 	Columns         []sqlname.Ident
-	DependsOn       []sqlname.Name // zero where one is not valid
-	Rebuild         *query.Query
-	Load            *Load // nil unless it is incremental
+	DependsOn       []sqlname.Name // An element is zero if it is not valid.
+	Rebuild         *query.Query   // It is the query with the macro off.
+	Load            *Load          // It is nil unless the Trouve is incremental.
 	Tests           []Test
 	Sample          *query.Query
+
+	// Report takes every diagnostic about the Trouve, from this package and later ones.
+	Report *diag.Report
+
+	spelling string // It is Name as SQL, which plans need many times.
 }
 
-// Parse parses the Trouve at the given index of a request.
-func Parse(index int, in *trouvev1.Trouve) *Trouve {
-	if in == nil {
-		in = &trouvev1.Trouve{}
+// Parse parses the Trouve at the given index of a request. Its errors count towards total.
+func Parse(index int, in *trouvev1.Trouve, total *diag.ErrorCount) *Trouve {
+	t := &Trouve{Origin: in.GetOrigin(), Pandas: in.GetPandas()}
+	name, err := sqlname.Parse(in.GetName())
+	if err == nil {
+		t.Name, t.spelling = name, name.String()
 	}
-	t := &Trouve{Report: diag.Report{Trouve: in, Index: index}, Pandas: in.GetPandas()}
-	t.parseName(in.GetName())
+	t.Report = diag.NewReport(diag.Subject{Index: index, Name: t.spelling, Origin: t.Origin}, total)
+	if err != nil {
+		t.Report.Error(diag.Field("name"), reason.InvalidName, err.Error(), "name the Trouve database.schema.table")
+	}
 	t.parseType(in.GetType())
-	if in.GetWarehouse() != "" {
-		t.Warehouse = t.ident(diag.Field("warehouse"), in.GetWarehouse())
-	}
-	if in.GetRole() != "" {
-		t.Role = t.ident(diag.Field("role"), in.GetRole())
-	}
-	for i, text := range in.GetDependsOn() {
-		name, err := sqlname.Parse(text)
-		if err != nil {
-			t.Report.Error(diag.Item("depends_on", i), reason.InvalidName, err.Error(), "give a Trouve's full logical name")
-		}
-		t.DependsOn = append(t.DependsOn, name)
-	}
+	t.Warehouse = t.parseSessionName("warehouse", in.GetWarehouse())
+	t.Role = t.parseSessionName("role", in.GetRole())
+	t.parseDependsOn(in.GetDependsOn())
 	t.parseColumns(in.GetColumns())
-	t.parseRunConfig(in.GetRunConfig())
+	t.parseRunConfig(in)
 	t.parseSQL(in)
 	t.parseTests(in)
 	return t
 }
 
 // String returns the logical name, as plans spell it.
-func (t *Trouve) String() string { return t.Report.Name }
+func (t *Trouve) String() string { return t.spelling }
+
+// HasName reports whether the name is valid.
+func (t *Trouve) HasName() bool { return t.spelling != "" }
 
 // IsSource reports whether something else loads the table.
 func (t *Trouve) IsSource() bool { return t.Type == trouvev1.TrouveType_TROUVE_TYPE_SOURCE }
@@ -75,13 +76,17 @@ func (t *Trouve) BuildQueries() [3]*query.Query {
 	return [3]*query.Query{t.Rebuild, t.Load.Query, t.Load.Join}
 }
 
-func (t *Trouve) parseName(text string) {
-	name, err := sqlname.Parse(text)
-	if err != nil {
-		t.Report.Error(diag.Field("name"), reason.InvalidName, err.Error(), "name the Trouve database.schema.table")
-		return
+func (t *Trouve) parseDependsOn(names []string) {
+	for i, text := range names {
+		if t.Report.Full() {
+			return
+		}
+		name, err := sqlname.Parse(text)
+		if err != nil {
+			t.Report.Error(diag.Item("depends_on", i), reason.InvalidName, err.Error(), "give a Trouve's full logical name")
+		}
+		t.DependsOn = append(t.DependsOn, name)
 	}
-	t.Name, t.Report.Name = name, name.String()
 }
 
 func (t *Trouve) parseType(kind trouvev1.TrouveType) {
@@ -121,32 +126,39 @@ func (t *Trouve) parseSQL(in *trouvev1.Trouve) {
 		return
 	}
 
-	o := query.Options{Field: "sql", Self: t.Name, Digest: t.Load != nil, NotIncremental: t.Load == nil}
-	t.Rebuild = query.Compile(in.GetSql(), o, &t.Report)
-	if t.Load == nil {
-		if !isBlank(in.GetIncrementalSql()) {
-			t.Report.Warn(diag.Field("incremental_sql"), reason.UnusedMacro, "incremental_sql never runs, because this Trouve is not incremental",
-				"set `incremental` or `run_config`, or remove it")
-		}
-		return
-	}
-	switch o.Incremental = true; {
-	case !isBlank(in.GetIncrementalSql()):
-		o.Field = "incremental_sql"
-		t.Load.Query = query.Compile(in.GetIncrementalSql(), o, &t.Report)
+	isIncremental := t.Load != nil
+	t.Rebuild = t.compile(in.GetSql(), query.Options{Field: "sql", ForLoad: isIncremental, NotIncremental: !isIncremental})
+	hasSecondQuery := !isBlank(in.GetIncrementalSql())
+	switch {
+	case !isIncremental && hasSecondQuery:
+		t.Report.Warn(diag.Field("incremental_sql"), reason.UnusedMacro,
+			"incremental_sql never runs, because this Trouve is not incremental",
+			"set `incremental` or `run_config`, or remove it")
+	case !isIncremental:
+	case hasSecondQuery:
+		t.Load.Query = t.compile(in.GetIncrementalSql(), query.Options{Field: "incremental_sql", ForLoad: true, MacroOn: true})
 	case t.Rebuild == nil || t.Rebuild.HasIf():
-		t.Load.Query = query.Compile(in.GetSql(), o, &t.Report)
+		t.Load.Query = t.compile(in.GetSql(), query.Options{Field: "sql", ForLoad: true, MacroOn: true})
 	default:
 		t.Load.Query = t.Rebuild
 	}
 }
 
-// ident parses the name of a column, role or warehouse. It is zero if the name
-// is not valid.
-func (t *Trouve) ident(at diag.Place, text string) sqlname.Ident {
+// compile compiles one of the Trouve's queries. It returns nil if the query has an error.
+func (t *Trouve) compile(text string, o query.Options) *query.Query {
+	o.Self, o.Origin = t.Name, t.Origin
+	return query.Compile(text, o, t.Report)
+}
+
+// parseSessionName parses the name of a role or warehouse. The result is zero if the
+// text is empty or not valid.
+func (t *Trouve) parseSessionName(field, text string) sqlname.Ident {
+	if text == "" {
+		return sqlname.Ident{}
+	}
 	name, err := sqlname.ParseIdent(text)
 	if err != nil {
-		t.Report.Error(at, reason.InvalidName, err.Error(), "write the name as in SQL")
+		t.Report.Error(diag.Field(field), reason.InvalidName, err.Error(), "write the name as in SQL")
 	}
 	return name
 }

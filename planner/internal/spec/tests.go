@@ -38,18 +38,29 @@ func (t Test) NeedsEveryRow() bool { return t.Kind == RowCount || t.Kind == SQL 
 func (t *Trouve) parseTests(in *trouvev1.Trouve) {
 	uses := map[string]int{}
 	for i, declared := range in.GetTests() {
+		if t.Report.Full() {
+			return
+		}
 		test, ok := t.parseTest(diag.Item("tests", i).Field, declared)
 		if !ok {
 			continue
 		}
-		test.Name = cmp.Or(declared.GetName(), test.Name)
-		for uses[test.Name]++; uses[test.Name] > 1; uses[test.Name]++ {
-			test.Name = fmt.Sprintf("%s#%d", test.Name, uses[test.Name])
-		}
+		test.Name = uniqueName(cmp.Or(declared.GetName(), test.Name), uses)
 		t.Tests = append(t.Tests, test)
 	}
 	if !isBlank(in.GetSampleSql()) {
-		t.Sample = query.Compile(in.GetSampleSql(), query.Options{Field: "sample_sql", Self: t.Name}, &t.Report)
+		t.Sample = t.compile(in.GetSampleSql(), query.Options{Field: "sample_sql"})
+	}
+}
+
+// uniqueName returns name, with a number if it is taken already, and counts it in uses.
+func uniqueName(name string, uses map[string]int) string {
+	for {
+		uses[name]++
+		if uses[name] == 1 {
+			return name
+		}
+		name = fmt.Sprintf("%s#%d", name, uses[name])
 	}
 }
 
@@ -73,7 +84,7 @@ func (t *Trouve) parseTest(field string, in *trouvev1.DataTest) (Test, bool) {
 		if isBlank(kind.Sql.GetSql()) {
 			return t.badTest(field, "a sql test needs a query", "select the rows that are wrong")
 		}
-		q := query.Compile(kind.Sql.GetSql(), query.Options{Field: field, Self: t.Name}, &t.Report)
+		q := t.compile(kind.Sql.GetSql(), query.Options{Field: field})
 		return Test{Name: "sql", Kind: SQL, Query: q}, q != nil
 	default:
 		return t.badTest(field, "this test has no kind", "use unique, not_null, unique_columns, row_count or sql")

@@ -1,5 +1,5 @@
-// Package sqlgen writes the statements of a plan. Names reach it parsed, and
-// queries ready to be put in parentheses.
+// Package sqlgen writes the SQL of a plan. Names reach it parsed, and queries
+// ready to be put in parentheses.
 package sqlgen
 
 import (
@@ -7,52 +7,83 @@ import (
 	"strings"
 
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
-	"github.com/trouve-sql/trouve/planner/internal/spec"
+	"github.com/trouve-sql/trouve/planner/internal/sqltext"
 )
 
+// ObjectKind is the keyword for a kind of object.
+type ObjectKind string
+
+// The kinds of object that Trouve builds.
+const (
+	Table ObjectKind = "TABLE"
+	View  ObjectKind = "VIEW"
+)
+
+// CreateOptions describe the object that [Create] makes.
+type CreateOptions struct {
+	Kind       ObjectKind
+	CopyGrants bool
+}
+
 // Create returns the statement that creates or replaces a table or view.
-func Create(name sqlname.Name, query string, view, copyGrants bool) string {
-	object, grants := "TABLE ", ""
-	if view {
-		object = "VIEW "
+func Create(name sqlname.Name, query sqltext.Text, o CreateOptions) sqltext.Text {
+	head := "CREATE OR REPLACE " + string(o.Kind) + " " + name.String()
+	if o.CopyGrants {
+		head += " COPY GRANTS"
 	}
-	if copyGrants {
-		grants = " COPY GRANTS"
-	}
-	return "CREATE OR REPLACE " + object + name.String() + grants + " AS (\n" + query + "\n)"
+	return query.Between(head+" AS (\n", "\n)")
 }
 
-// Stage returns the statement that fills a staging table.
-func Stage(staging sqlname.Name, query string) string { return Create(staging, query, false, false) }
-
-// Append returns the statement that inserts every row of a query.
-func Append(target sqlname.Name, query string) string {
-	return "INSERT INTO " + target.String() + "\nSELECT * FROM (\n" + query + "\n)"
+// Drop returns the statement that drops an object if it exists.
+func Drop(kind ObjectKind, name sqlname.Name) sqltext.Text {
+	return sqltext.Generated("DROP " + string(kind) + " IF EXISTS " + name.String())
 }
 
-// Drop returns the statement that drops a table.
-func Drop(table sqlname.Name) string { return "DROP TABLE IF EXISTS " + table.String() }
-
-// Merge returns the statement that applies a staging table to its target. The
-// join is the load's join_sql, if it has no keys.
-func Merge(target, staging sqlname.Name, load *spec.Load, join string) string {
-	if len(load.Keys) > 0 {
-		match := "target.# = source.#"
-		if load.NullSafeKeys {
-			match = "target.# IS NOT DISTINCT FROM source.#"
-		}
-		join = each(load.Keys, match, " AND ")
-	}
-	sql := fmt.Sprintf("MERGE INTO %s AS target\nUSING %s AS source\nON %s\n", target, staging, join)
-	if load.ByName {
-		return sql + "WHEN MATCHED THEN UPDATE ALL BY NAME\nWHEN NOT MATCHED THEN INSERT ALL BY NAME"
-	}
-	if len(load.Update) > 0 {
-		sql += "WHEN MATCHED THEN UPDATE SET\n" + each(load.Update, "    # = source.#", ",\n") + "\n"
-	}
-	return sql + "WHEN NOT MATCHED THEN INSERT (" + each(load.Insert, "#", ", ") + ")\n" +
-		"    VALUES (" + each(load.Insert, "source.#", ", ") + ")"
+// Rename returns the statement that renames an object.
+func Rename(kind ObjectKind, from, to sqlname.Name) sqltext.Text {
+	return sqltext.Generated("ALTER " + string(kind) + " " + from.String() + " RENAME TO " + to.String())
 }
+
+// Insert returns the statement that inserts every row of a query, and the offset in
+// it at which a list of columns can go.
+func Insert(target sqlname.Name, query sqltext.Text) (statement sqltext.Text, columnsAt int) {
+	head := "INSERT INTO " + target.String()
+	return query.Between(head+"\nSELECT * FROM (\n", "\n)"), len(head)
+}
+
+// MergeOptions say how [Merge] matches rows, and which columns it writes.
+type MergeOptions struct {
+	On             sqltext.Text // It is a condition over the aliases target and source.
+	AllByName      bool         // Every column is written, and the two lists are not used.
+	Update, Insert []sqlname.Ident
+}
+
+// Merge returns the statement that applies a staging table to its target.
+func Merge(target, staging sqlname.Name, o MergeOptions) sqltext.Text {
+	head := fmt.Sprintf("MERGE INTO %s AS target\nUSING %s AS source\nON ", target, staging)
+	if o.AllByName {
+		return o.On.Between(head, "\nWHEN MATCHED THEN UPDATE ALL BY NAME\nWHEN NOT MATCHED THEN INSERT ALL BY NAME")
+	}
+	actions := "\n"
+	if len(o.Update) > 0 {
+		actions += "WHEN MATCHED THEN UPDATE SET\n" + each(o.Update, "    # = source.#", ",\n") + "\n"
+	}
+	actions += "WHEN NOT MATCHED THEN INSERT (" + List(o.Insert) + ")\n"
+	actions += "    VALUES (" + each(o.Insert, "source.#", ", ") + ")"
+	return o.On.Between(head, actions)
+}
+
+// KeysMatch returns the condition that the rows target and source have the same keys.
+func KeysMatch(keys []sqlname.Ident, nullSafe bool) sqltext.Text {
+	pattern := "target.# = source.#"
+	if nullSafe {
+		pattern = "target.# IS NOT DISTINCT FROM source.#"
+	}
+	return sqltext.Generated(each(keys, pattern, " AND "))
+}
+
+// List returns columns with commas between them.
+func List(columns []sqlname.Ident) string { return each(columns, "#", ", ") }
 
 // each writes a pattern once for each column, with the column in place of #.
 func each(columns []sqlname.Ident, pattern, separator string) string {

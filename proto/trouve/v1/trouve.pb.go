@@ -995,7 +995,11 @@ type Origin struct {
 	SqlLine int32 `protobuf:"varint,3,opt,name=sql_line,json=sqlLine,proto3" json:"sql_line,omitempty"`
 	// The lines of other fields, by paths such as `run_config.join_sql` or
 	// `tests[0]`. A field that is not listed takes the line of its parent.
-	FieldLines    map[string]int32 `protobuf:"bytes,4,rep,name=field_lines,json=fieldLines,proto3" json:"field_lines,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	FieldLines map[string]int32 `protobuf:"bytes,4,rep,name=field_lines,json=fieldLines,proto3" json:"field_lines,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// As `sql_line`, for the other fields that hold SQL: `incremental_sql`,
+	// `sample_sql`, `run_config.join_sql` and `tests[0].sql.sql`. List a field only
+	// if each line of its text is one line of the file.
+	TextLines     map[string]int32 `protobuf:"bytes,5,rep,name=text_lines,json=textLines,proto3" json:"text_lines,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1054,6 +1058,13 @@ func (x *Origin) GetSqlLine() int32 {
 func (x *Origin) GetFieldLines() map[string]int32 {
 	if x != nil {
 		return x.FieldLines
+	}
+	return nil
+}
+
+func (x *Origin) GetTextLines() map[string]int32 {
+	if x != nil {
+		return x.TextLines
 	}
 	return nil
 }
@@ -1122,14 +1133,19 @@ const file_trouve_v1_trouve_proto_rawDesc = "" +
 	"\t_min_rowsB\v\n" +
 	"\t_max_rows\"\x1b\n" +
 	"\aSqlTest\x12\x10\n" +
-	"\x03sql\x18\x01 \x01(\tR\x03sql\"\xce\x01\n" +
+	"\x03sql\x18\x01 \x01(\tR\x03sql\"\xcd\x02\n" +
 	"\x06Origin\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\x05R\x04line\x12\x19\n" +
 	"\bsql_line\x18\x03 \x01(\x05R\asqlLine\x12B\n" +
 	"\vfield_lines\x18\x04 \x03(\v2!.trouve.v1.Origin.FieldLinesEntryR\n" +
-	"fieldLines\x1a=\n" +
+	"fieldLines\x12?\n" +
+	"\n" +
+	"text_lines\x18\x05 \x03(\v2 .trouve.v1.Origin.TextLinesEntryR\ttextLines\x1a=\n" +
 	"\x0fFieldLinesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a<\n" +
+	"\x0eTextLinesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01*n\n" +
 	"\n" +
@@ -1160,7 +1176,7 @@ func file_trouve_v1_trouve_proto_rawDescGZIP() []byte {
 }
 
 var file_trouve_v1_trouve_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_trouve_v1_trouve_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_trouve_v1_trouve_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_trouve_v1_trouve_proto_goTypes = []any{
 	(TrouveType)(0),      // 0: trouve.v1.TrouveType
 	(RunMode)(0),         // 1: trouve.v1.RunMode
@@ -1177,6 +1193,7 @@ var file_trouve_v1_trouve_proto_goTypes = []any{
 	(*SqlTest)(nil),      // 12: trouve.v1.SqlTest
 	(*Origin)(nil),       // 13: trouve.v1.Origin
 	nil,                  // 14: trouve.v1.Origin.FieldLinesEntry
+	nil,                  // 15: trouve.v1.Origin.TextLinesEntry
 }
 var file_trouve_v1_trouve_proto_depIdxs = []int32{
 	0,  // 0: trouve.v1.Trouve.type:type_name -> trouve.v1.TrouveType
@@ -1195,11 +1212,12 @@ var file_trouve_v1_trouve_proto_depIdxs = []int32{
 	11, // 13: trouve.v1.DataTest.row_count:type_name -> trouve.v1.RowCountTest
 	12, // 14: trouve.v1.DataTest.sql:type_name -> trouve.v1.SqlTest
 	14, // 15: trouve.v1.Origin.field_lines:type_name -> trouve.v1.Origin.FieldLinesEntry
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	15, // 16: trouve.v1.Origin.text_lines:type_name -> trouve.v1.Origin.TextLinesEntry
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_trouve_v1_trouve_proto_init() }
@@ -1222,7 +1240,7 @@ func file_trouve_v1_trouve_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_trouve_v1_trouve_proto_rawDesc), len(file_trouve_v1_trouve_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/trouve-sql/trouve/internal/limits"
+	"github.com/trouve-sql/trouve/planner/internal/diag"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
+)
+
+// settings are what a Plan request says about all of its steps.
+type settings struct {
+	runID       string
+	vars        map[string]string
+	build, test bool
+	sample      bool
+	fullRefresh bool
+	copyGrants  bool
+	readsRouted bool // Upstreams that are not selected are read at their targets.
+}
+
+func newSettings(req *trouvev1.PlanRequest, runID string) *settings {
+	env := req.GetEnvironment()
+	vars := map[string]string{}
+	maps.Copy(vars, env.GetVars())
+	maps.Copy(vars, req.GetVars())
+	return &settings{
+		runID:       runID,
+		vars:        vars,
+		build:       req.GetTestPolicy() != trouvev1.TestPolicy_TEST_POLICY_ONLY,
+		test:        req.GetTestPolicy() != trouvev1.TestPolicy_TEST_POLICY_SKIP,
+		sample:      req.GetSample(),
+		fullRefresh: req.GetRunMode() == trouvev1.RunMode_RUN_MODE_FULL_REFRESH,
+		copyGrants:  env.GetCopyGrants(),
+		readsRouted: cmp.Or(req.GetUpstreams(), env.GetUpstreams()) == trouvev1.Upstreams_UPSTREAMS_ROUTED,
+	}
+}
+
+// checkRequest checks the fields that only a Plan request has or needs.
+func checkRequest(req *trouvev1.PlanRequest, runID string, report *diag.Report) {
+	fail := func(field, message, fix string) { report.Error(diag.Field(field), reason.InvalidField, message, fix) }
+	if strings.TrimSpace(req.GetEnvironment().GetName()) == "" {
+		fail("environment.name", "the environment has no name", "name the environment that the executor will use")
+	}
+	if len(req.GetTrouves()) == 0 {
+		fail("trouves", "there are no Trouves", "send the whole project")
+	}
+	if n := utf8.RuneCountInString(runID); n > limits.RunIDLength {
+		fail("run_id", fmt.Sprintf("the run id has %d characters, and the limit is %d", n, limits.RunIDLength), "shorten it")
+	} else if !utf8.ValidString(runID) || strings.ContainsFunc(runID, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		fail("run_id", fmt.Sprintf("the run id %q holds a character that cannot be printed", runID), "remove it")
+	}
+	checkEnum := func(field string, value protoreflect.Enum) {
+		enum := value.Descriptor()
+		if enum.Values().ByNumber(value.Number()) == nil {
+			fail(field, fmt.Sprintf("%d is not a value of %s", value.Number(), enum.Name()), "use one that this planner knows")
+		}
+	}
+	checkEnum("environment.upstreams", req.GetEnvironment().GetUpstreams())
+	checkEnum("run_mode", req.GetRunMode())
+	checkEnum("upstreams", req.GetUpstreams())
+	checkEnum("test_policy", req.GetTestPolicy())
+}
