@@ -33,10 +33,12 @@ func regionForURLs(login envfile.Login) string {
 
 // hostName returns the host that serves a login.
 func hostName(login envfile.Login) string {
-	name, location := splitAccount(login)
-	switch lower := strings.ToLower(location); {
-	case login.Host != "":
+	if login.Host != "" {
 		return login.Host
+	}
+	name, location := splitAccount(login)
+	lower := strings.ToLower(location)
+	switch {
 	case lower == "", lower == "us-west-2": // Snowflake's first region is not part of its host names
 		return name + ".snowflakecomputing.com"
 	case strings.HasPrefix(lower, "cn-"):

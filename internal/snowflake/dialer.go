@@ -69,6 +69,7 @@ func (d *Dialer) Open(ctx context.Context, o Options) (*Session, error) {
 		return session, err
 	}
 
+	// This login takes a prompt, or the shared session. Both are for one caller at a time.
 	if err := d.lock(ctx); err != nil {
 		return nil, err
 	}
@@ -79,11 +80,7 @@ func (d *Dialer) Open(ctx context.Context, o Options) (*Session, error) {
 			return session, err
 		}
 	}
-	session, err = d.acquireShared(ctx, login, o)
-	if err != nil {
-		d.unlock()
-	}
-	return session, err
+	return d.acquireShared(ctx, login, o)
 }
 
 // Shared reports whether callers take turns on one session.
@@ -209,7 +206,8 @@ func (d *Dialer) share(session *Session) *sharedSession {
 }
 
 // acquireShared returns the shared session, after a new prompt if the last one was
-// discarded. The caller holds loginLock. Closing the result releases the lock.
+// discarded. It takes loginLock over from its caller, and releases it on an error
+// or when the result is closed.
 func (d *Dialer) acquireShared(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
 	d.mu.Lock()
 	shared := d.shared
@@ -217,26 +215,24 @@ func (d *Dialer) acquireShared(ctx context.Context, login envfile.Login, o Optio
 	if shared == nil {
 		prompted, err := d.prompt(ctx, login, o)
 		if err != nil {
+			d.unlock()
 			return nil, err
 		}
 		shared = d.share(prompted)
 	}
 
 	conn := &borrowedConn{shared: shared}
-	giveBack := func(discard bool) {
+	release := func(discard bool) {
 		conn.closed.Store(true)
 		if discard || shared.unusable.Load() {
 			d.discardShared()
 		}
-	}
-	session := &Session{conn: conn, id: shared.session.ID(), tag: o.Tag}
-	if err := shared.reset(ctx, session, withDefaults(o, login)); err != nil {
-		giveBack(false)
-		return nil, err
-	}
-	session.release = func(discard bool) {
-		giveBack(discard)
 		d.unlock()
+	}
+	session := &Session{conn: conn, id: shared.session.ID(), tag: o.Tag, release: release}
+	if err := shared.reset(ctx, session, withDefaults(o, login)); err != nil {
+		session.Close()
+		return nil, err
 	}
 	return session, nil
 }

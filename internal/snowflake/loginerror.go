@@ -3,8 +3,10 @@ package snowflake
 import (
 	"context"
 	"crypto/x509"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -55,15 +57,14 @@ func loginError(ctx context.Context, err error, login envfile.Login, last *excha
 // classifyLoginError tells a refusal from an outage. The driver's errors often do
 // not, and to retry a refused password could lock the user out.
 func classifyLoginError(err error, accountHost string, last *exchange) *Error {
-	if last == nil {
-		// The driver sent nothing, so it lacks a credential or has a malformed one. But
-		// it asks AWS for credentials through another transport, which may have failed.
-		_, isNetwork := errors.AsType[net.Error](err)
-		_, isNumbered := errors.AsType[*sf.SnowflakeError](err)
-		if isNetwork || isNumbered {
+	// If the driver failed before its first request, it lacks a credential or has a
+	// malformed one. If it failed just after it got a sign-on page, the browser did
+	// not open, or the user did not answer in time.
+	if last == nil || last.path == signOnPath && last.status == http.StatusOK {
+		if _, isNumbered := errors.AsType[*sf.SnowflakeError](err); isNumbered || isBrokenExchange(err) {
 			return translate(err)
 		}
-		return &Error{Message: err.Error()}
+		return &Error{Message: "the login was not completed: " + err.Error()}
 	}
 
 	// In the wrong region, an account's name reaches a server with another's certificate.
@@ -88,6 +89,13 @@ func classifyLoginError(err error, accountHost string, last *exchange) *Error {
 	default:
 		return translate(err)
 	}
+}
+
+// isBrokenExchange reports whether err comes from the network or a garbled reply.
+func isBrokenExchange(err error) bool {
+	_, isNetwork := errors.AsType[net.Error](err)
+	_, isGarbled := errors.AsType[*json.SyntaxError](err)
+	return isNetwork || isGarbled || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 func noSuchAccount(host, symptom string) *Error {

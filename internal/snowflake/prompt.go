@@ -53,7 +53,8 @@ func openWithPrompt(ctx context.Context, login envfile.Login, o Options) (*Sessi
 	// Snowflake accepts a passcode once, and counts a repeat towards locking the user out.
 	if login.Passcode != "" {
 		hash := sha256.Sum256([]byte(login.Account + "\x00" + login.User + "\x00" + string(login.Passcode)))
-		if _, used := usedPasscodes.LoadOrStore(hash, true); used {
+		_, used := usedPasscodes.LoadOrStore(hash, true)
+		if used {
 			return nil, &Error{Login: true, Message: "the passcode is good for one login, and has been used; " +
 				"start again with a new passcode, or log in with a key pair"}
 		}

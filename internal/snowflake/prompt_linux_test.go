@@ -2,10 +2,13 @@ package snowflake
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/trouve-sql/trouve/internal/config/envfile"
@@ -250,5 +253,20 @@ func TestATokenThatCannotBeCachedGivesOneSession(t *testing.T) {
 	ids, errs := openEight(t, dialerFor(t, secondFactorLogin(t, "123456")))
 	if len(ids) != 1 || errs != nil || factor.prompts != 1 {
 		t.Errorf("%d prompts, sessions %v, errors %v", factor.prompts, ids, errs)
+	}
+}
+
+func TestABrowserThatDoesNotOpenIsTriedOnce(t *testing.T) {
+	fakebrowser.Install(t)
+	t.Setenv("PATH", t.TempDir())
+	account := newFakeAccount(t)
+	var prompts atomic.Int64
+	account.mux.HandleFunc(signOnPath, func(w http.ResponseWriter, _ *http.Request) {
+		prompts.Add(1)
+		_, _ = io.WriteString(w, `{"success":true,"data":{"ssoUrl":"https://127.0.0.1/sso","proofKey":"k"}}`)
+	})
+	_, errs := openEight(t, dialerFor(t, envfile.Login{Account: "a", User: t.Name(), Authenticator: "externalbrowser"}))
+	if len(errs) != 8 || !isRefusal(errs[0]) || prompts.Load() != 1 {
+		t.Errorf("%d prompts gave %v", prompts.Load(), errs[:1])
 	}
 }

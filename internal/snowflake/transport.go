@@ -52,8 +52,8 @@ type transport struct {
 
 // exchange is how one request went.
 type exchange struct {
-	host   string
-	status int // 0 if there was no response
+	host, path string
+	status     int // 0 if there was no response
 }
 
 func (e *exchange) statusText() string {
@@ -70,7 +70,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 
 	response, err := mainTransport.RoundTrip(request)
-	outcome := &exchange{host: request.URL.Hostname()}
+	outcome := &exchange{host: request.URL.Hostname(), path: request.URL.Path}
 	if err == nil {
 		outcome.status = response.StatusCode
 	}

@@ -72,7 +72,8 @@ func (r credentialReader) readPassword(login *Login) {
 		return
 	}
 	if IsOkta(login.Authenticator) {
-		r.decoder.reader.Fail(r.given["passcode"].Value, "an Okta login takes no passcode", "use authenticator: "+AuthBrowser)
+		r.decoder.reader.Fail(r.given["passcode"].Value, "an Okta login takes no passcode",
+			"use authenticator: "+AuthBrowser)
 		return
 	}
 	login.Authenticator = AuthSecondFactor

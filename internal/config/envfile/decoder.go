@@ -35,7 +35,8 @@ type decoder struct {
 }
 
 func (f *File) newDecoder(s stage) *decoder {
-	return &decoder{reader: userfile.Reader{File: f.path, Code: reason.InvalidEnvironment, Secret: true}, file: f, stage: s}
+	reader := userfile.Reader{File: f.path, Code: reason.InvalidEnvironment, Secret: true}
+	return &decoder{reader: reader, file: f, stage: s}
 }
 
 func (d *decoder) diagnostics() []*trouvev1.Diagnostic { return d.reader.Mistakes }
@@ -46,7 +47,9 @@ func (d *decoder) err() error {
 	if len(diagnostics) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(diagnostics, func(a, b *trouvev1.Diagnostic) int { return cmp.Compare(a.GetLine(), b.GetLine()) })
+	slices.SortStableFunc(diagnostics, func(a, b *trouvev1.Diagnostic) int {
+		return cmp.Compare(a.GetLine(), b.GetLine())
+	})
 	// An error under a YAML anchor is found again at each use of the anchor.
 	diagnostics = slices.CompactFunc(diagnostics, func(a, b *trouvev1.Diagnostic) bool { return proto.Equal(a, b) })
 	return newFileError(diagnostics...)

@@ -40,8 +40,10 @@ var (
 		"workload_identity_provider", "workload_identity_entra_resource", "workload_identity_impersonation_path",
 		"workload_identity_aws_use_outbound_token",
 	}
-	secretKeys = []string{"password", "passcode", "private_key", "private_key_passphrase", "token", "oauth_client_secret"}
-	allKeys    = slices.Concat(loginKeys, planKeys, secretKeys)
+	secretKeys = []string{
+		"password", "passcode", "private_key", "private_key_passphrase", "token", "oauth_client_secret",
+	}
+	allKeys = slices.Concat(loginKeys, planKeys, secretKeys)
 )
 
 // settings is an environment as far as one stage reads it.
@@ -83,7 +85,8 @@ func (d *decoder) settings(entry userfile.Field) *settings {
 	if sandbox, ok := s.given["sandbox"]; ok {
 		for _, key := range []string{"account", "host"} {
 			if _, both := s.given[key]; both {
-				d.reader.Report(sandbox.Line, 0, fmt.Sprintf("%s has both sandbox and %s", entry.Key, key), "remove one of them")
+				d.reader.Report(sandbox.Line, 0, fmt.Sprintf("%s has both sandbox and %s", entry.Key, key),
+					"remove one of them")
 			}
 		}
 	}

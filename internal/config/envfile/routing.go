@@ -35,7 +35,8 @@ func (d *decoder) routing(block userfile.Field) *trouvev1.Routing {
 		return d.expand(fields[key], stagePlan)
 	}
 
-	const policyFix = "add policy: database_override or schema_isolation, or remove the block to write to the logical names"
+	const policyFix = "add policy: database_override or schema_isolation, " +
+		"or remove the block to write to the logical names"
 	policy := d.choice(require("policy", policyFix), databaseOverride, schemaIsolation)
 	if policy == "" {
 		return nil
@@ -48,7 +49,8 @@ func (d *decoder) routing(block userfile.Field) *trouvev1.Routing {
 		}}
 	}
 	if f := fields["schema_name"]; !userfile.IsEmpty(f.Value) {
-		d.reader.Report(f.Line, 0, "database_override takes no schema_name", "remove it, or use policy: schema_isolation")
+		d.reader.Report(f.Line, 0, "database_override takes no schema_name",
+			"remove it, or use policy: schema_isolation")
 	}
 	return &trouvev1.Routing{Policy: &trouvev1.Routing_DatabaseOverride{
 		DatabaseOverride: &trouvev1.DatabaseOverride{DatabaseName: database},
