@@ -239,9 +239,10 @@ func TestWarnings(t *testing.T) {
 		t.Run(tt.sql, func(t *testing.T) {
 			req := request(tt.env+`vars {key: "v" value: ""}`,
 				table("shop.core.orders", "select 1"), source("shop.core.sales_2024"), table("shop.core.events", tt.sql, tt.fields))
-			warnings := c.plan(t, req).GetWarnings()
+			warnings := slices.DeleteFunc(c.plan(t, req).GetWarnings(), (*trouvev1.Diagnostic).GetAdvisory)
 			equal(t, "codes", codesOf(warnings), strings.Fields(tt.code))
-			if req.Strict = true; len(warnings) == 0 {
+			req.Strict = true
+			if len(warnings) == 0 {
 				c.plan(t, req)
 				return
 			}

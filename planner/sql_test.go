@@ -25,6 +25,15 @@ func TestReferences(t *testing.T) {
 		{`select * from identifier('a.s.t'), table($$orders$$)`, `select * from identifier('~^T'), table('~^ORDERS')`, "a.s.t a.s.orders"},
 		{`select identifier('t') from table(f('a.s.t'))`, "", ""},
 		{`select {'k': a.s.t.id} from a.s.t`, `select {'k': ~^T.id} from ~^T`, "a.s.t"},
+		{`select * from x window, orders`, `select * from x window, ~^ORDERS`, "a.s.orders"},
+		{`select * from x window w as (order by 1), orders as (order by 2)`, "", ""},
+		{"select * from\u00a0a.s.orders\u3000o,\u200bt", "select * from\u00a0~^ORDERS\u3000o,\u200b~^T", "a.s.t a.s.orders"},
+		{`select * from table('a. s.orders'), identifier(' t ')`, `select * from table('~^ORDERS'), identifier('~^T')`, "a.s.t a.s.orders"},
+		{`select * from table(f(table(orders), table('t')))`, `select * from table(f(table(~^ORDERS), table('~^T')))`, "a.s.t a.s.orders"},
+		{`select * from table(f(x => table(identifier('t'))))`, `select * from table(f(x => table(identifier('~^T'))))`, "a.s.t"},
+		{`select * from table(orders(t)), table(t!f(1))`, "", ""},
+		{`select v:distinct from orders`, `select v:distinct from ~^ORDERS`, "a.s.orders"},
+		{`select * from @"my stage"/x, orders, @"my stage"/y`, `select * from @"my stage"/x, ~^ORDERS, @"my stage"/y`, "a.s.orders"},
 
 		// Strings, comments, paths, functions, stages and other tables.
 		{
@@ -61,6 +70,11 @@ func TestReferences(t *testing.T) {
 		{`select (select t.id from values (1) as t(id)) from t`, `select (select t.id from values (1) as t(id)) from ~^T`, "a.s.t"},
 		{`select (select t.id from t u) from x as t`, `select (select t.id from ~^T u) from x as t`, "a.s.t"},
 		{`select t.id from t union select t.id from b.s.t`, `select ^T.id from ~^T union select t.id from b.s.t`, "a.s.t"},
+		{
+			`select identifier('t.id'), identifier('s.t."n"'), identifier('a.s.t.id'), identifier('x.id') from t`,
+			`select identifier('^T.id'), identifier('~^T."n"'), identifier('~^T.id'), identifier('x.id') from ~^T`, "a.s.t",
+		},
+		{`select identifier('t.id') from t t`, `select identifier('t.id') from ~^T t`, "a.s.t"},
 		{`select me.id from {{ this }}`, `select ^ME.id from ~^ME`, ""},
 	} {
 		t.Run(tt.sql, func(t *testing.T) {

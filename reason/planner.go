@@ -9,10 +9,11 @@ const (
 	DuplicateColumn = "DUPLICATE_COLUMN"
 	// DuplicateTrouve says that two Trouves have one name, ignoring case.
 	DuplicateTrouve = "DUPLICATE_TROUVE"
-	// InvalidMacro says that a macro is unknown, or that a block is not closed.
+	// InvalidMacro says that a macro is unknown or stands in a stage path, or that a block
+	// is not closed.
 	InvalidMacro = "INVALID_MACRO"
-	// InvalidName says that a name is empty, too long or badly quoted, or has the wrong
-	// number of parts.
+	// InvalidName says that a name is empty, too long or badly quoted, has the wrong
+	// number of parts, or is written as a variable.
 	InvalidName = "INVALID_NAME"
 	// InvalidRoutingConfig says that the routing policy lacks a field, or that
 	// `schema_isolation` cannot make a valid name.
@@ -26,7 +27,8 @@ const (
 	InvalidSQL = "INVALID_SQL"
 	// InvalidTest says that a data test lacks its kind, columns, bounds or query.
 	InvalidTest = "INVALID_TEST"
-	// MultipleStatements says that a query is followed by a second statement.
+	// MultipleStatements says that a query is followed by a second statement, after a
+	// semicolon or `->>`.
 	MultipleStatements = "MULTIPLE_STATEMENTS"
 	// PandasSelected says that a Trouve which pandas computes is selected. Exclude it.
 	PandasSelected = "PANDAS_SELECTED"
@@ -48,12 +50,19 @@ const (
 	// ForeignWatermark warns that only the incremental query reads a table that has this
 	// Trouve's table name in another schema. It probably means `{{ this }}`.
 	ForeignWatermark = "FOREIGN_WATERMARK"
-	// MacroInString warns that a macro stands inside a string, where it is not expanded.
+	// HiddenDependency warns that a query reads a table through a string, a var or a name
+	// built from `{{ this }}`, so that the run does not wait for it. It is advisory.
+	HiddenDependency = "HIDDEN_DEPENDENCY"
+	// MacroInString warns that a macro or a `${NAME}` stands inside quotes, where it is not
+	// expanded. It is advisory, unless the string begins with a var.
 	MacroInString = "MACRO_IN_STRING"
 	// NearMiss warns of a table that is no Trouve, but is one letter away from one:
 	// declare it as a source if it is right. It also warns of a short name that only the
 	// session completes to a Trouve: write it in full.
 	NearMiss = "NEAR_MISS"
+	// OverlappingAppend warns that an APPEND picks its rows by the clock alone, so that two
+	// runs can append the same row. It is advisory.
+	OverlappingAppend = "OVERLAPPING_APPEND"
 	// RebuildReadsItself warns that the rebuild query reads its own table, so that the
 	// first build fails.
 	RebuildReadsItself = "REBUILD_READS_ITSELF"
@@ -65,12 +74,21 @@ const (
 	// ShortNameInView warns that a view has a short name that matches no Trouve, and that
 	// the view is routed or lies outside the session's schema.
 	ShortNameInView = "SHORT_NAME_IN_VIEW"
-	// UnfilteredAppend warns that an APPEND has one query for both modes, which reads
-	// neither its own table nor a var.
+	// UndeclaredSource warns that a query reads a table which is no Trouve, in a schema that
+	// the project builds into. It is advisory. With `require_sources` in the environment, it
+	// is an error, and covers every schema.
+	UndeclaredSource = "UNDECLARED_SOURCE"
+	// UnfilteredAppend warns that an APPEND reads neither its own table nor a var, so that
+	// every run selects the same rows. It is advisory if the two modes have different queries.
 	UnfilteredAppend = "UNFILTERED_APPEND"
+	// UnroutedName warns that a routed Trouve is named in a string, a stage path or a var,
+	// where it keeps its logical name. It is advisory.
+	UnroutedName = "UNROUTED_NAME"
 	// UnusedMacro warns that a Trouve which is not incremental has `{% if %}` or
 	// `incremental_sql`.
 	UnusedMacro = "UNUSED_MACRO"
+	// UnusedVar warns that the request sets a var which no Trouve reads. It is advisory.
+	UnusedVar = "UNUSED_VAR"
 )
 
 // The reasons of the checks that the planner writes into a step, and the executor runs.

@@ -3,6 +3,8 @@ package sqllex
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Error reports a string, name, comment or macro that is never closed.
@@ -16,7 +18,8 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("this %s has no closing %s", e.What, e.Closer)
 }
 
-// Lex returns the tokens of src. Its only error is an [*Error].
+// Lex returns the tokens of src. Its only error is an [*Error], which comes with the
+// tokens before it.
 func Lex(src string) ([]Token, error) {
 	return Append(make([]Token, 0, len(src)/3+1), src)
 }
@@ -39,8 +42,10 @@ func scan(src string, at int) (Kind, int, error) {
 	switch c := src[at]; {
 	case classes[c]&space != 0:
 		return Space, skip(src, at, space), nil
-	case classes[c]&letter != 0:
-		return Word, skip(src, at, letter|digit|dollar), nil
+	case classes[c]&wide != 0 && wideSpaceLength(src[at:]) > 0:
+		return Space, at + wideSpaceLength(src[at:]), nil
+	case classes[c]&(letter|wide) != 0:
+		return Word, nameEnd(src, at, letter|digit|dollar), nil
 	case classes[c]&digit != 0, c == '.' && startsFraction(src, at):
 		return Number, numberEnd(src, at), nil
 	case c == '\'':
@@ -70,8 +75,10 @@ func scan(src string, at int) (Kind, int, error) {
 	case "::", "||", "<=", ">=", "<>", "!=", "=>", "->":
 		return Punct, at + 2, nil
 	}
-	if end := skip(src, at+1, letter|digit); src[at] == '$' && end > at+1 {
-		return Variable, end, nil
+	if src[at] == '$' {
+		if end := nameEnd(src, at+1, letter|digit); end > at+1 {
+			return Variable, end, nil
+		}
 	}
 	return Punct, at + 1, nil
 }
@@ -108,7 +115,7 @@ func startsFraction(src string, at int) bool {
 	if at+1 == len(src) || classes[src[at+1]]&digit == 0 {
 		return false
 	}
-	return at == 0 || classes[src[at-1]]&(letter|digit|dollar) == 0 && src[at-1] != '"'
+	return at == 0 || classes[src[at-1]]&(letter|wide|digit|dollar) == 0 && src[at-1] != '"'
 }
 
 func numberEnd(src string, at int) int {
@@ -129,14 +136,47 @@ func numberEnd(src string, at int) int {
 	return end
 }
 
-// stageEnd takes a stage path whole, because it may hold "//" or "--".
+// stageEnd takes a stage path whole, because it may hold "//" or "--". The stage's name,
+// which comes before the first slash, may have quoted parts.
 func stageEnd(src string, at int) int {
-	if n := strings.IndexAny(src[at:], " \t\r\n\f\v(),;'"); n >= 0 {
-		return at + n
+	inName := true
+	for i := at + 1; i < len(src); i++ {
+		c := src[i]
+		switch {
+		case classes[c]&space != 0, strings.IndexByte("(),;'", c) >= 0, wideSpaceLength(src[i:]) > 0:
+			return i
+		case c == '/':
+			inName = false
+		case c == '"' && inName:
+			i += 1 + strings.IndexByte(src[i+1:], '"') // If the quote is never closed, this adds nothing.
+		}
 	}
 	return len(src)
 }
 
+// nameEnd is like skip, but also takes every character beyond ASCII that is not a space.
+func nameEnd(src string, at int, mask class) int {
+	for {
+		at = skip(src, at, mask)
+		if at == len(src) || classes[src[at]] != wide || wideSpaceLength(src[at:]) > 0 {
+			return at
+		}
+		at++
+	}
+}
+
+// wideSpaceLength returns the length of the space beyond ASCII that text starts with, or 0.
+// Text that is pasted from a web page often has one, such as a no-break space.
+func wideSpaceLength(text string) int {
+	const zeroWidthSpace, byteOrderMark = '\u200b', '\ufeff'
+	r, length := utf8.DecodeRuneInString(text)
+	if length > 1 && (unicode.IsSpace(r) || r == zeroWidthSpace || r == byteOrderMark) {
+		return length
+	}
+	return 0
+}
+
+// skip returns the end of the run of bytes that are in one of the classes of mask.
 func skip(src string, at int, mask class) int {
 	for at < len(src) && classes[src[at]]&mask != 0 {
 		at++
@@ -151,17 +191,19 @@ const (
 	letter
 	digit
 	dollar
+	wide // The byte is part of a character beyond ASCII.
 )
 
-// classes counts every byte beyond ASCII as a letter, so that no token ends in
-// the middle of a character.
+// classes gives the class of each byte.
 var classes = func() (table [256]class) {
 	for c := range table {
 		switch {
 		case c == ' ', '\t' <= c && c <= '\r':
 			table[c] = space
-		case c == '_', 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', c >= 0x80:
+		case c == '_', 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z':
 			table[c] = letter
+		case c >= utf8.RuneSelf:
+			table[c] = wide
 		case '0' <= c && c <= '9':
 			table[c] = digit
 		case c == '$':

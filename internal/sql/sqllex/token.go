@@ -7,6 +7,7 @@
 package sqllex
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -41,6 +42,11 @@ func At(tokens []Token, i int) Token {
 		return Token{}
 	}
 	return tokens[i]
+}
+
+// Code removes the white space and comments from tokens, in place.
+func Code(tokens []Token) []Token {
+	return slices.DeleteFunc(tokens, func(t Token) bool { return !t.IsCode() })
 }
 
 // Is reports whether t is the given keyword, in any case, or the given

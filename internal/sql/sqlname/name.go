@@ -3,6 +3,8 @@ package sqlname
 import (
 	"fmt"
 	"strings"
+
+	"github.com/trouve-sql/trouve/internal/limits"
 )
 
 // Name is the full name of a table or view.
@@ -59,9 +61,11 @@ func (n Name) Canonical() string {
 }
 
 // Staging returns the name of the scratch table that a run keeps beside n. A
-// run id that would not survive folding to upper case is replaced by its hash.
+// run id is replaced by its hash if it is too long, or would not survive folding
+// to upper case.
 func (n Name) Staging(runID string) Name {
-	if runID == "" || strings.Trim(runID, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
+	isPlain := runID != "" && strings.Trim(runID, "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
+	if !isPlain || len(runID) > limits.RunIDLength {
 		runID = Hash(runID)
 	}
 	n.Table = n.Table.affix("", "__clair_staging_"+runID)

@@ -66,6 +66,12 @@ func TestDerivedNames(t *testing.T) {
 	}
 }
 
+func TestARunIDOfAnyLengthGivesAValidName(t *testing.T) {
+	for length := range 300 {
+		mustParse(t, mustParse(t, "a.b.orders").Staging(strings.Repeat("r", length)).String())
+	}
+}
+
 func TestLongNamesStayShortEnoughAndApart(t *testing.T) {
 	long, runID := "a.b."+strings.Repeat("x", 249), strings.Repeat("r", 200)
 	one, two := mustParse(t, long+"1").Staging(runID), mustParse(t, long+"2").Staging(runID)

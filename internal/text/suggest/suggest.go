@@ -7,9 +7,16 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
+// maxTyped is the length of the longest text that gets a suggestion. The time to compare
+// two texts grows with the product of their lengths.
+const maxTyped = 1000
+
 // Nearest returns the first of the candidates closest to typed, ignoring case,
 // or "" if none is close enough to be a likely typo.
 func Nearest(typed string, candidates []string) string {
+	if len(typed) > maxTyped {
+		return ""
+	}
 	typed = strings.ToLower(typed)
 	best, limit := "", min(max(len(typed)/3, 2), 4)
 	for _, candidate := range candidates {

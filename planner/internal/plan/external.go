@@ -4,6 +4,7 @@ package plan
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
@@ -12,13 +13,88 @@ import (
 	"github.com/trouve-sql/trouve/reason"
 )
 
-func (l *layout) checkExternalReads() {
+// schemaKey is a database and a schema, as Snowflake compares them.
+type schemaKey struct{ database, schema string }
+
+func schemaOf(name sqlname.Name) schemaKey {
+	return schemaKey{name.Database.Value(), name.Schema.Value()}
+}
+
+func (l *layout) checkExternalReads(requireSources bool) {
+	builtSchemas := map[schemaKey]bool{}
+	for _, t := range l.project.Trouves {
+		if !t.IsSource() {
+			builtSchemas[schemaOf(t.Name)] = true
+		}
+	}
 	for node, t := range l.project.Trouves {
-		if l.selected[node] && t.HasName() && !t.IsSource() {
+		if !l.selected[node] || !t.HasName() {
+			continue
+		}
+		if !t.IsSource() {
 			l.checkShortNames(node)
+		}
+		if requireSources {
+			l.rejectUndeclared(node)
+		} else {
+			l.warnOfUndeclared(node, builtSchemas)
 		}
 	}
 	l.checkTargetsThatAreRead()
+}
+
+const declareFix = "correct the name, or declare the table as a source"
+
+// rejectUndeclared refuses every table that a node reads and the project does not declare.
+func (l *layout) rejectUndeclared(node int) {
+	for name, at := range l.undeclaredTables(node) {
+		l.project.Trouves[node].Report.Error(at, reason.UndeclaredSource,
+			fmt.Sprintf("%s is not a Trouve, and the environment sets require_sources", name), declareFix)
+	}
+}
+
+// warnOfUndeclared warns of an undeclared table in a schema that the project builds into.
+// That is what the table of a Trouve looks like after the Trouve was renamed or removed.
+func (l *layout) warnOfUndeclared(node int, builtSchemas map[schemaKey]bool) {
+	report := l.project.Trouves[node].Report
+	for name, at := range l.undeclaredTables(node) {
+		if !builtSchemas[schemaOf(name)] || !report.TakesAdvice() || report.HasWarningAt(at) {
+			continue
+		}
+		report.Advise(at, reason.UndeclaredSource,
+			fmt.Sprintf("%s is not a Trouve, although the project builds into %s.%s, so it is neither routed nor kept up to date",
+				name, name.Database, name.Schema),
+			declareFix)
+	}
+}
+
+// undeclaredTables yields each table that a node's SQL reads and that is no Trouve, with
+// the place of its first read.
+func (l *layout) undeclaredTables(node int) iter.Seq2[sqlname.Name, diag.Place] {
+	return func(yield func(sqlname.Name, diag.Place) bool) {
+		seen := map[sqlname.Key]bool{}
+		for _, q := range l.project.Trouves[node].Queries() {
+			for read := range q.Reads() {
+				isDual := read.Parts == 1 && read.Name.Table.Value() == "DUAL" // Snowflake provides it.
+				if !read.IsTable || isDual || l.isTrouve(read.Name) {
+					continue
+				}
+				name := l.resolve(node, read)
+				if l.isTrouve(name) || seen[name.Key()] {
+					continue
+				}
+				seen[name.Key()] = true
+				if !yield(name, read.At) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (l *layout) isTrouve(name sqlname.Name) bool {
+	_, ok := l.project.Lookup(name)
+	return ok
 }
 
 // resolve returns the table that Snowflake takes a name to mean, if it matches no

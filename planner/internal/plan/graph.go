@@ -39,7 +39,7 @@ func (l *layout) graphNode(node int) *trouvev1.GraphNode {
 	}
 	for _, read := range l.project.ExternalReads[node] {
 		name := l.resolve(node, read)
-		if _, declared := l.project.Lookup(name); !declared {
+		if !l.isTrouve(name) {
 			out.UndeclaredSources = append(out.UndeclaredSources, name.String())
 		}
 	}

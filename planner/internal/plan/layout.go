@@ -57,7 +57,7 @@ func newLayout(ctx context.Context, req request) (*layout, error) {
 	l.router = routing.New(req.GetEnvironment(), l.report)
 	l.targets = names
 	l.route()
-	l.checkExternalReads()
+	l.checkExternalReads(req.GetEnvironment().GetRequireSources())
 	return l, nil
 }
 

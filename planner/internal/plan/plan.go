@@ -33,6 +33,7 @@ func Build(ctx context.Context, req *trouvev1.PlanRequest, runID string) (*trouv
 		return nil, err
 	}
 	checkRequest(req, runID, l.report)
+	l.checkUnusedVars(req.GetVars())
 
 	size := &planSize{}
 	plan, err := writePlan(ctx, l, newSettings(req, runID), size)

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/trouve-sql/trouve/internal/limits"
+	"github.com/trouve-sql/trouve/internal/runid"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 	"github.com/trouve-sql/trouve/reason"
@@ -53,10 +51,8 @@ func checkRequest(req *trouvev1.PlanRequest, runID string, report *diag.Report) 
 	if len(req.GetTrouves()) == 0 {
 		fail("trouves", "there are no Trouves", "send the whole project")
 	}
-	if n := utf8.RuneCountInString(runID); n > limits.RunIDLength {
-		fail("run_id", fmt.Sprintf("the run id has %d characters, and the limit is %d", n, limits.RunIDLength), "shorten it")
-	} else if !utf8.ValidString(runID) || strings.ContainsFunc(runID, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		fail("run_id", fmt.Sprintf("the run id %q holds a character that cannot be printed", runID), "remove it")
+	if err := runid.Check(runID); err != nil {
+		fail("run_id", err.Error(), "choose another")
 	}
 	checkEnum := func(field string, value protoreflect.Enum) {
 		enum := value.Descriptor()

@@ -86,7 +86,11 @@ func (w *stepWriter) newStep() *trouvev1.Step {
 
 // render routes a query and gives it its vars.
 func (w *stepWriter) render(q *query.Query, report *diag.Report) sqltext.Text {
-	return q.Render(query.Bindings{Locate: w.locate, Vars: w.settings.vars}, report)
+	text := q.Render(query.Bindings{Locate: w.locate, Vars: w.settings.vars}, report)
+	if text.SQL != "" {
+		w.checkHiddenNames(q, report)
+	}
+	return text
 }
 
 // locate returns where the plan reads a logical name, or false if it is no Trouve's.

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -40,16 +39,24 @@ func (c *compiler) checkPunctuation() bool {
 			continue
 		}
 		switch t.Text {
-		case ";": // never the last token, which trim has dropped
+		case ";": // It is never the last token, because trim has dropped those.
 			c.report.Error(c.at(c.code[i+1].Offset), reason.MultipleStatements, "a second statement starts here",
 				"remove the semicolon before it, or give each query its own Trouve")
 			return false
+		case "->":
+			if c.token(i+1).Is(">") && c.touchesNext(i) {
+				c.report.Error(c.at(t.Offset), reason.MultipleStatements, "->> starts a second statement",
+					"put the first query in a WITH clause; to read a key of a VARIANT, write v:key")
+				return false
+			}
 		case "(":
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				outermost = t.Offset
 			}
 		case ")":
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				c.report.Error(c.at(t.Offset), reason.InvalidSQL, "this ) closes nothing", "remove it, or add its (")
 				return false
 			}
@@ -59,16 +66,4 @@ func (c *compiler) checkPunctuation() bool {
 		c.report.Error(c.at(outermost), reason.InvalidSQL, "this ( is never closed", "add )")
 	}
 	return depth == 0
-}
-
-var quotedVar = regexp.MustCompile(`^'\{\{-?\s*var\s*\(`)
-
-// checkStrings warns of '{{ var("x") }}', which is how dbt writes a text var.
-func (c *compiler) checkStrings() {
-	for _, t := range c.lexed {
-		if t.Kind == sqllex.String && quotedVar.MatchString(t.Text) {
-			c.report.Warn(c.at(t.Offset), reason.MacroInString, "a macro inside a string is not expanded",
-				"remove the quotes around it: {{ var('name') }} renders its own")
-		}
-	}
 }

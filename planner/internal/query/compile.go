@@ -54,15 +54,24 @@ func Compile(text string, o Options, report *diag.Report) *Query {
 	}
 	found := c.finder.Find(c.code, o.Self)
 	q.placeholders = c.placeholders(found)
+	q.hidden = c.hiddenNames(found)
 	if firstLine := diag.TextLine(o.Origin, o.Field); firstLine > 0 {
 		q.file, q.firstLine, q.lines = o.Origin.GetFile(), firstLine, sourceLines(text, tokens)
 	}
 	if o.ForLoad {
 		q.Digest = c.digest()
 		q.Watermarks = c.watermarks(found)
+		q.ReadsClock = slices.ContainsFunc(c.code, isClockFunction)
 	}
 	return q
 }
+
+var clockFunctions = []string{
+	"current_date", "current_time", "current_timestamp", "getdate", "localtime", "localtimestamp",
+	"sysdate", "systimestamp",
+}
+
+func isClockFunction(t sqllex.Token) bool { return slices.ContainsFunc(clockFunctions, t.Is) }
 
 // compiler holds the state of one call of [Compile].
 type compiler struct {
@@ -125,8 +134,8 @@ func (c *compiler) expand() ([]sqllex.Token, bool) {
 			"the macro is always off, because this Trouve is not incremental",
 			"set `incremental` or `run_config`, or remove the macro")
 	}
-	c.checkStrings()
-	return result.Tokens, len(result.Errors) == 0
+	ok := c.checkUnexpanded()
+	return result.Tokens, ok && len(result.Errors) == 0
 }
 
 // trim drops the white space before a query, and whatever follows its last code,

@@ -19,10 +19,13 @@ type Query struct {
 	Digest string
 	// Watermarks are the columns that the query reads as max(column) from its own table.
 	Watermarks []sqlname.Ident
+	// ReadsClock says that the query asks for the current date or time.
+	ReadsClock bool
 
 	source       diag.Place
 	text         string
 	placeholders []placeholder // They are in the order of the text.
+	hidden       []HiddenName
 	hasIf        bool
 
 	// These are set if the source is known to begin on firstLine of file.
@@ -89,9 +92,6 @@ func (q *Query) Vars() []string {
 	}
 	return names
 }
-
-// HasVars reports whether the query reads a var.
-func (q *Query) HasVars() bool { return len(q.Vars()) > 0 }
 
 // HasIf reports whether the source holds an {% if %}.
 func (q *Query) HasIf() bool { return q != nil && q.hasIf }

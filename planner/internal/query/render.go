@@ -74,6 +74,8 @@ func (p *placeholder) fill(b Bindings, written string) (string, bool) {
 	switch {
 	case !changes:
 		return written, true
+	case p.ref.Column != "":
+		return sqllex.Literal(name + "." + p.ref.Column), true
 	case p.ref.InString:
 		return sqllex.Literal(name), true
 	default:

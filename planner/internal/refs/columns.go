@@ -1,26 +1,31 @@
 package refs
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+)
 
 // maxCorrelation is how many enclosing queries are searched for a column's
 // table. It keeps the search linear in the size of the query.
 const maxCorrelation = 32
 
-// item is something in a FROM clause by whose name a column can be qualified:
+// fromItem is something in a FROM clause by whose name a column can be qualified:
 // a table with no alias, or else an alias or a CTE.
-type item struct {
+type fromItem struct {
 	block   int
 	isTable bool
-	ref     int // the index of the table's Ref
-	alias   int // the token of the alias or CTE
+	ref     int // For a table, it is the index of the table's Ref.
+	alias   int // Otherwise, it is the token of the alias or CTE.
 }
 
 // column is a dotted name whose first parts may name a table.
 type column struct {
 	block, first, parts int
+	inString            []sqlname.Ident // It holds the parts if the name is the string in IDENTIFIER(...).
 }
 
-// label is a name by which one SELECT knows an item. The schema may be empty.
+// label is a name by which one SELECT knows a fromItem. The schema may be empty.
 type label struct {
 	block         int
 	schema, table string
@@ -29,26 +34,28 @@ type label struct {
 // resolveColumns finds the tables in dotted names. It runs last, since a SELECT
 // list comes before its FROM clause.
 func (f *Finder) resolveColumns() {
-	labels := map[label]item{}
-	f.label(labels)
+	labels := map[label]fromItem{}
+	f.addLabels(labels)
 	for _, c := range f.columns {
-		if table, ok := f.qualifier(c, labels); ok {
-			parts := c.parts - 1
-			f.refs = append(f.refs, Ref{
-				Name: f.refs[table.ref].Name, Role: Qualifier, Parts: parts,
-				First: c.first, Last: c.first + 2*(parts-1),
-			})
-		} else if last, ok := f.thirdPart(c); ok {
-			if parts := f.idents(c.first, last); len(parts) == 3 {
-				f.add(Ref{First: c.first, Last: last}, Mention, parts)
-			}
+		table, ok := f.qualifier(c, labels)
+		if !ok {
+			f.addMention(c)
+			continue
 		}
+		ref := Ref{Name: f.refs[table.ref].Name, Role: Qualifier, Parts: c.parts - 1, First: c.first, Last: c.first}
+		if c.inString == nil {
+			ref.Last += 2 * (ref.Parts - 1)
+		} else {
+			ref.InString, ref.Column = true, c.inString[ref.Parts].String()
+		}
+		f.refs = append(f.refs, ref)
 	}
 }
 
-// label indexes the items, unless every table has an alias.
-func (f *Finder) label(labels map[label]item) {
-	if len(f.columns) == 0 || !slices.ContainsFunc(f.items, func(it item) bool { return it.isTable }) {
+// addLabels indexes the items of the FROM clauses, unless no column can be qualified by
+// a table's own name.
+func (f *Finder) addLabels(labels map[label]fromItem) {
+	if len(f.columns) == 0 || !slices.ContainsFunc(f.items, func(it fromItem) bool { return it.isTable }) {
 		return
 	}
 	for _, it := range f.items {
@@ -66,13 +73,13 @@ func (f *Finder) label(labels map[label]item) {
 }
 
 // qualifier returns the table that t.column or schema.t.column belongs to.
-func (f *Finder) qualifier(c column, labels map[label]item) (item, bool) {
-	if len(labels) == 0 || c.parts > 3 || f.is(c.first+2, ".") {
-		return item{}, false
+func (f *Finder) qualifier(c column, labels map[label]fromItem) (fromItem, bool) {
+	if len(labels) == 0 || c.parts > 3 || f.skipsSchema(c) {
+		return fromItem{}, false
 	}
-	wanted := label{block: c.block, table: value(f.code[c.first])}
+	wanted := label{block: c.block, table: f.part(c, c.parts-2)}
 	if c.parts == 3 {
-		wanted.schema, wanted.table = wanted.table, value(f.code[c.first+2])
+		wanted.schema = f.part(c, 0)
 	}
 	for range maxCorrelation {
 		if it, ok := labels[wanted]; ok || wanted.block == 0 {
@@ -80,14 +87,41 @@ func (f *Finder) qualifier(c column, labels map[label]item) (item, bool) {
 		}
 		wanted.block = f.blocks[wanted.block]
 	}
-	return item{}, false
+	return fromItem{}, false
 }
 
-// thirdPart returns the token of the table in a name that starts with a database.
-func (f *Finder) thirdPart(c column) (int, bool) {
+// part returns a part of a dotted name, as Snowflake compares it.
+func (f *Finder) part(c column, index int) string {
+	if c.inString != nil {
+		return c.inString[index].Value()
+	}
+	return value(f.code[c.first+2*index])
+}
+
+// skipsSchema reports whether a name in code begins as db..table.
+func (f *Finder) skipsSchema(c column) bool { return c.inString == nil && f.is(c.first+2, ".") }
+
+// addMention records the first three parts of a dotted name, which may be a table's.
+func (f *Finder) addMention(c column) {
+	if c.parts < 3 {
+		return
+	}
+	if c.inString != nil {
+		ref := Ref{First: c.first, Last: c.first, InString: true}
+		if c.parts == 4 {
+			ref.Column = c.inString[3].String()
+		}
+		f.add(ref, Mention, c.inString[:3])
+		return
+	}
 	last := c.first + 4
-	if f.is(c.first+2, ".") {
+	if f.skipsSchema(c) {
 		last--
 	}
-	return last, c.parts >= 3 && f.at(last).IsName()
+	if !f.at(last).IsName() {
+		return
+	}
+	if parts := f.idents(c.first, last); len(parts) == 3 {
+		f.add(Ref{First: c.first, Last: last}, Mention, parts)
+	}
 }

@@ -28,7 +28,8 @@ type Ref struct {
 	First, Last int          // its tokens
 	Parts       int          // how many were written
 	Role        Role
-	InString    bool // it is the string in IDENTIFIER(...) or TABLE(...)
+	InString    bool   // It is the string in IDENTIFIER(...) or TABLE(...).
+	Column      string // It is the column that follows the name in that string, if any.
 }
 
 // Find returns the names in code, in order. The tokens must hold no white space
@@ -66,9 +67,9 @@ type Finder struct {
 	outer   []scope        // around it
 	visible map[string]int // how many CTEs of each name are in scope
 
-	blocks  []int    // for each SELECT, the one that encloses it; 0 is none
-	items   []item   // of every FROM clause
-	columns []column // dotted names outside table position
+	blocks  []int      // for each SELECT, the one that encloses it; 0 is none
+	items   []fromItem // of every FROM clause
+	columns []column   // dotted names outside table position
 }
 
 // at returns a token, or the zero token beyond either end.
@@ -92,12 +93,13 @@ func (f *Finder) name(i int) int {
 		return last
 	}
 
-	isTable := f.wantTable
+	isTable := f.wantTable || f.isTableArgument(i, last)
 	f.wantTable = false
 	if f.inFrom && parts == 1 && (f.is(i-1, ")") || f.at(i-1).Is("as")) {
-		f.items = append(f.items, item{block: f.block, alias: i})
+		f.items = append(f.items, fromItem{block: f.block, alias: i})
 	}
-	switch called := f.is(last+1, "("); {
+	called := f.is(last+1, "(")
+	switch {
 	case called && parts == 1:
 		return f.call(i, isTable)
 	case called && !f.is(last+2, "+"): // a function, unless it is the outer join's (+)
@@ -111,10 +113,21 @@ func (f *Finder) name(i int) int {
 	return last
 }
 
+// isTableArgument reports whether the name from token first to token last is a table that
+// is passed to a function, as in f(TABLE(orders)). It is not if it is a function itself,
+// as in TABLE(f(1)), or a model, as in TABLE(model!predict(1)).
+func (f *Finder) isTableArgument(first, last int) bool {
+	if !f.is(first-1, "(") || !f.at(first-2).Is("table") {
+		return false
+	}
+	return f.code[first].Is("identifier") || !f.is(last+1, "(") && !f.is(last+1, "!")
+}
+
 // path returns the last token of the dotted name that starts at token i, and
 // its number of parts. The missing schema of db..table counts as one.
 func (f *Finder) path(i int) (last, parts int) {
-	for last, parts = i, 1; f.is(last+1, "."); {
+	last, parts = i, 1
+	for f.is(last+1, ".") {
 		switch {
 		case f.at(last + 2).IsName():
 			last, parts = last+2, parts+1
@@ -158,19 +171,16 @@ func (f *Finder) idents(first, last int) []sqlname.Ident {
 // other call alone. It returns the last token that it read.
 func (f *Finder) call(i int, isTable bool) int {
 	argument := f.at(i + 2)
-	if argument.Kind != sqllex.String || !f.is(i+3, ")") || !f.code[i].Is("identifier") && !f.code[i].Is("table") {
+	if !takesName(f.code[i]) || argument.Kind != sqllex.String || !f.is(i+3, ")") {
 		return i
 	}
-	text := argument.StringValue()
-	parts, err := sqlname.ParsePath(text)
-	if err != nil {
-		parts, _ = sqlname.ParsePath(strings.Replace(text, "..", ".PUBLIC.", 1))
-	}
-	ref := Ref{First: i + 2, Last: i + 2, InString: true}
-	if isTable {
-		f.table(ref, parts, i+4)
-	} else if len(parts) == 3 && !f.is(i+4, "(") {
-		f.add(ref, Mention, parts)
+	parts := parseName(argument.StringValue())
+	namesFunction := f.is(i+4, "(")
+	switch {
+	case isTable || f.code[i].Is("table"):
+		f.table(Ref{First: i + 2, Last: i + 2, InString: true}, parts, i+4)
+	case 2 <= len(parts) && len(parts) <= 4 && !namesFunction:
+		f.columns = append(f.columns, column{block: f.block, first: i + 2, parts: len(parts), inString: parts})
 	}
 	return i + 3
 }
@@ -180,7 +190,7 @@ func (f *Finder) table(ref Ref, parts []sqlname.Ident, next int) {
 	if len(parts) == 0 || len(parts) > 3 {
 		return
 	}
-	entry := item{block: f.block, alias: ref.Last}
+	entry := fromItem{block: f.block, alias: ref.Last}
 	if len(parts) > 1 || f.visible[parts[0].Value()] == 0 {
 		f.add(ref, Table, parts)
 		entry.ref, entry.isTable = len(f.refs)-1, true
@@ -189,17 +199,21 @@ func (f *Finder) table(ref Ref, parts []sqlname.Ident, next int) {
 		return // the alias is recorded when it is read
 	}
 	if isAlias(f.at(next)) {
-		entry = item{block: f.block, alias: next}
+		entry = fromItem{block: f.block, alias: next}
 	}
 	f.items = append(f.items, entry)
 }
 
 func (f *Finder) add(ref Ref, role Role, parts []sqlname.Ident) {
-	full := [3]sqlname.Ident{f.self.Database, f.self.Schema}
-	copy(full[3-len(parts):], parts)
-	ref.Name = sqlname.Name{Database: full[0], Schema: full[1], Table: full[2]}
-	ref.Role, ref.Parts = role, len(parts)
+	ref.Name, ref.Role, ref.Parts = complete(parts, f.self), role, len(parts)
 	f.refs = append(f.refs, ref)
+}
+
+// complete returns the name that has the given last parts, and otherwise those of self.
+func complete(parts []sqlname.Ident, self sqlname.Name) sqlname.Name {
+	full := [3]sqlname.Ident{self.Database, self.Schema}
+	copy(full[3-len(parts):], parts)
+	return sqlname.Name{Database: full[0], Schema: full[1], Table: full[2]}
 }
 
 // value returns the name that a token stands for, as Snowflake compares it.

@@ -71,7 +71,12 @@ func (f *Finder) keyword(i int) bool {
 		fallthrough
 	case "intersect", "minus":
 		f.inSelect, f.inFrom, f.wantTable = false, false, false
-	case "where", "group", "having", "qualify", "order", "window", "connect", "start":
+	case "window":
+		if !f.at(i+1).IsName() || !f.at(i+2).Is("as") {
+			return false // It is an alias or a column, and not the start of WINDOW w AS (...).
+		}
+		f.inFrom, f.wantTable = false, false
+	case "where", "group", "having", "qualify", "order", "connect", "start":
 		f.inFrom, f.wantTable = false, false
 	case "lateral":
 	default:
@@ -83,7 +88,7 @@ func (f *Finder) keyword(i int) bool {
 // isOperator reports whether the FROM at token i is part of IS DISTINCT FROM or
 // of NTH_VALUE(...) FROM FIRST.
 func (f *Finder) isOperator(i int) bool {
-	if f.at(i - 1).Is("distinct") {
+	if f.at(i-1).Is("distinct") && (f.at(i-2).Is("is") || f.at(i-2).Is("not")) {
 		return true
 	}
 	end, then := f.at(i+1), f.at(i+2)

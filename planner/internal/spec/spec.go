@@ -76,6 +76,16 @@ func (t *Trouve) BuildQueries() [3]*query.Query {
 	return [3]*query.Query{t.Rebuild, t.Load.Query, t.Load.Join}
 }
 
+// Queries returns all of the Trouve's SQL. Any element may be nil.
+func (t *Trouve) Queries() []*query.Query {
+	build := t.BuildQueries()
+	queries := append(build[:], t.Sample)
+	for _, test := range t.Tests {
+		queries = append(queries, test.Query)
+	}
+	return queries
+}
+
 func (t *Trouve) parseDependsOn(names []string) {
 	for i, text := range names {
 		if t.Report.Full() {
@@ -156,11 +166,25 @@ func (t *Trouve) parseSessionName(field, text string) sqlname.Ident {
 	if text == "" {
 		return sqlname.Ident{}
 	}
+	if looksLikeVariable(text) {
+		t.Report.Error(diag.Field(field), reason.InvalidName, fmt.Sprintf("%.200s is not replaced in a Trouve's %s", text, field),
+			fmt.Sprintf("write the name itself, or remove it and set %s in the environment, where ${NAME} is replaced", field))
+		return sqlname.Ident{}
+	}
 	name, err := sqlname.ParseIdent(text)
 	if err != nil {
 		t.Report.Error(diag.Field(field), reason.InvalidName, err.Error(), "write the name as in SQL")
 	}
 	return name
+}
+
+// looksLikeVariable reports whether a name is written as a shell variable or a macro. A
+// name in its own double quotes is taken as it stands.
+func looksLikeVariable(name string) bool {
+	if strings.HasPrefix(name, `"`) {
+		return false
+	}
+	return strings.HasPrefix(name, "$") || strings.Contains(name, "${") || strings.Contains(name, "{{")
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

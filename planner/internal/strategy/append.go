@@ -1,7 +1,9 @@
 package strategy
 
 import (
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
+	"github.com/trouve-sql/trouve/planner/internal/query"
 	"github.com/trouve-sql/trouve/planner/internal/spec"
 	"github.com/trouve-sql/trouve/planner/internal/sqlgen"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
@@ -34,8 +36,33 @@ func (appendRows) Warn(t *spec.Trouve) {
 	const fix = "keep only new rows, as in {% if incremental %} where id > (select max(id) from {{ this }}) " +
 		"{% endif %}, or use an UPSERT"
 	at := diag.Field("run_config.incremental_mode")
-	if load.Digest == t.Rebuild.Digest && !load.HasVars() {
+	hasVars := len(load.Vars()) > 0
+	switch {
+	case load.Digest == t.Rebuild.Digest && !hasVars:
 		t.Report.Warn(at, reason.UnfilteredAppend,
 			"this APPEND runs the same query every time, so a row that two runs select is appended twice", fix)
+	case load.Digest == t.Rebuild.Digest, hasMoreInputs(load, t.Rebuild):
+		// A var or another table may keep the runs apart.
+	case load.ReadsClock:
+		t.Report.Advise(at, reason.OverlappingAppend,
+			"this APPEND picks its rows by the clock alone, so a row that two runs select is appended twice", fix)
+	case !hasVars:
+		t.Report.Advise(at, reason.UnfilteredAppend,
+			"every incremental run of this APPEND has the same filter, so a row that two runs select is appended twice", fix)
 	}
+}
+
+// hasMoreInputs reports whether a load reads a table or a var that a rebuild does not.
+func hasMoreInputs(load, rebuild *query.Query) bool {
+	tables := map[sqlname.Key]bool{}
+	for read := range rebuild.Reads() {
+		tables[read.Name.Key()] = true
+	}
+	for read := range load.Reads() {
+		if read.IsTable && !tables[read.Name.Key()] {
+			return true
+		}
+	}
+	// Uses are counted, because both queries may select a var that only the load filters by.
+	return len(load.Vars()) > len(rebuild.Vars())
 }

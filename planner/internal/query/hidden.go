@@ -1,0 +1,50 @@
+package query
+
+import (
+	"iter"
+
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+	"github.com/trouve-sql/trouve/planner/internal/diag"
+	"github.com/trouve-sql/trouve/planner/internal/refs"
+)
+
+// HiddenName is a name that may be a Trouve's, and that rendering leaves as it is.
+type HiddenName struct {
+	Name   sqlname.Name
+	Hiding refs.Hiding
+	Var    string // It is the var that holds the name, if any.
+	At     diag.Place
+}
+
+// hiddenNames returns the hidden names of the code. Those in vars have no Name yet.
+func (c *compiler) hiddenNames(found []refs.Ref) []HiddenName {
+	var list []HiddenName
+	for _, hidden := range refs.FindHidden(c.code, c.options.Self, found) {
+		token := c.code[hidden.Token]
+		name := HiddenName{Name: hidden.Name, Hiding: hidden.Hiding, At: c.at(token.Offset)}
+		if hidden.Hiding == refs.InVar {
+			name.Var = token.Text
+		}
+		list = append(list, name)
+	}
+	return list
+}
+
+// HiddenNames returns the names in the query's strings, stage paths and vars. Short names
+// in vars are completed from self.
+func (q *Query) HiddenNames(self sqlname.Name, vars map[string]string) iter.Seq[HiddenName] {
+	return func(yield func(HiddenName) bool) {
+		for _, hidden := range q.hidden {
+			names := []sqlname.Name{hidden.Name}
+			if hidden.Hiding == refs.InVar {
+				names = refs.NamesInLookup(vars[hidden.Var], self)
+			}
+			for _, name := range names {
+				hidden.Name = name
+				if !yield(hidden) {
+					return
+				}
+			}
+		}
+	}
+}
