@@ -22,8 +22,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the files that scripts compare with")
 
-// patience bounds each wait. Nothing should come near it.
-const patience = 2 * time.Minute
+// waitLimit bounds each wait. Nothing should come near it.
+const waitLimit = 2 * time.Minute
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"trouve": main})
@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 //	start NAME PROGRAM ARG...   run it in the background, into NAME.out and NAME.err
 //	await FILE PATTERN [VAR]    wait until FILE matches, and set VAR to the first group
 //	poll PATTERN PROGRAM ARG... run a program until its output matches
-//	signal NAME SIGNAL          send INT, TERM, STOP or KILL to a program that was started
+//	signal NAME SIGNAL          send HUP, INT, TERM, STOP or KILL to a program that was started
 //	finish NAME CODE            wait for it, and check its exit code (-1 if killed)
 //	certificates                write ca.pem, and {server,client}.{pem,key}
 func TestScripts(t *testing.T) {
@@ -48,6 +48,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
+		Deadline:            time.Now().Add(5 * waitLimit),
 		UpdateScripts:       *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
@@ -138,7 +139,7 @@ func poll(ts *testscript.TestScript, _ bool, args []string) {
 
 func eventually(ts *testscript.TestScript, pattern string, read func() string) []string {
 	wanted := regexp.MustCompile("(?m)" + pattern)
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); ; time.Sleep(20 * time.Millisecond) {
 		text := read()
 		if match := wanted.FindStringSubmatch(text); match != nil {
 			return match
@@ -150,13 +151,16 @@ func eventually(ts *testscript.TestScript, pattern string, read func() string) [
 }
 
 func signal(ts *testscript.TestScript, _ bool, args []string) {
-	signals := map[string]os.Signal{"INT": syscall.SIGINT, "TERM": syscall.SIGTERM, "STOP": syscall.SIGSTOP, "KILL": syscall.SIGKILL}
+	signals := map[string]os.Signal{
+		"HUP": syscall.SIGHUP, "INT": syscall.SIGINT, "TERM": syscall.SIGTERM,
+		"STOP": syscall.SIGSTOP, "KILL": syscall.SIGKILL,
+	}
 	ts.Check(started(ts)[args[0]].Process.Signal(signals[args[1]]))
 }
 
 func finish(ts *testscript.TestScript, _ bool, args []string) {
 	cmd := started(ts)[args[0]]
-	stuck := time.AfterFunc(patience, func() { _ = cmd.Process.Kill() })
+	stuck := time.AfterFunc(waitLimit, func() { _ = cmd.Process.Kill() })
 	defer stuck.Stop()
 	err := cmd.Wait()
 	ts.Logf("%s%s", ts.ReadFile(args[0]+".out"), ts.ReadFile(args[0]+".err"))

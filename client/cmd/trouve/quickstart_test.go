@@ -1,12 +1,14 @@
 package main
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // TestQuickStart runs the page's sh blocks in one shell. Each line of its text
@@ -25,7 +27,10 @@ func TestQuickStart(t *testing.T) {
 		t.Fatal("the page has no commands, or shows no output")
 	}
 
-	shell := exec.CommandContext(t.Context(), "sh", "-euc", blocks["sh"])
+	ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
+	defer cancel()
+	shell := exec.CommandContext(ctx, "sh", "-euc", blocks["sh"])
+	shell.WaitDelay = time.Second
 	shell.Dir = t.TempDir()
 	shell.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + shell.Dir, "GORACE=atexit_sleep_ms=0"}
 	output, err := shell.CombinedOutput()
