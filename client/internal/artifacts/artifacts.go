@@ -55,7 +55,8 @@ func Write(projectDir string, plan *trouvev1.Plan) (dir string, files int, err e
 		path := filepath.Join(dir, partName(target.Database), partName(target.Schema), partName(target.Table))
 		// Steps can collide on one target, and file systems may ignore case.
 		key := strings.ToLower(path)
-		if uses[key]++; uses[key] > 1 {
+		uses[key]++
+		if uses[key] > 1 {
 			path += fmt.Sprintf("~%d", uses[key])
 		}
 		if err := writeFile(path+".sql", strings.Join(statements, "\n\n---\n\n")+"\n"); err != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 func newCheck(a *app) *cobra.Command {
-	var flags planning
+	var flags planFlags
 	var output string
 	cmd := &cobra.Command{
 		Use:   "check",
@@ -25,7 +25,7 @@ written. Each problem comes with the grants to look at.`,
 		Example: `  trouve check --env prod
   trouve check --select 'shop.marts.*'`,
 		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.check(cmd.Context(), &flags, output) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return checkProject(cmd.Context(), a, &flags, output) },
 	}
 	flags.addSelection(a, cmd)
 	flags.addInputs(cmd)
@@ -33,24 +33,24 @@ written. Each problem comes with the grants to look at.`,
 	return cmd
 }
 
-func (a *app) check(ctx context.Context, flags *planning, output string) error {
+func checkProject(ctx context.Context, a *app, flags *planFlags, output string) error {
 	env, err := a.directEnvironment()
 	if err != nil {
 		return err
 	}
-	request, err := a.planRequestIn(ctx, env.Proto(), flags)
+	request, err := planRequestIn(ctx, a, env.Proto(), flags)
 	if err != nil {
 		return err
 	}
-	plan, err := a.submit(ctx, request)
+	plan, err := sendPlanRequest(ctx, a, request)
 	if err != nil {
 		return err
 	}
-	graph, err := a.graph(ctx, &trouvev1.GetGraphRequest{Environment: request.GetEnvironment(), Trouves: request.GetTrouves()})
+	graph, err := getGraph(ctx, a, &trouvev1.GetGraphRequest{Environment: request.GetEnvironment(), Trouves: request.GetTrouves()})
 	if err != nil {
 		return err
 	}
-	dialer := snowflake.NewDialer(func(ctx context.Context) (envfile.Login, error) { return env.Login(ctx, a.sandboxes.Address) })
+	dialer := snowflake.NewDialer(func(ctx context.Context) (envfile.Login, error) { return env.Login(ctx, a.services.sandboxes.Address) })
 	defer dialer.Close()
 	problems := 0
 	err = check.Run(ctx, plan, graph.GetNodes(), dialer, func(finding check.Finding) error {

@@ -15,14 +15,14 @@ import (
 	"github.com/trouve-sql/trouve/internal/text/words"
 )
 
-type cleaning struct {
+type cleanFlags struct {
 	cutoff      time.Time
 	dryRun, yes bool
 	output      string
 }
 
 func newClean(a *app) *cobra.Command {
-	var flags cleaning
+	var flags cleanFlags
 	cmd := &cobra.Command{
 		Use:   "clean",
 		Short: "Remove compiled SQL from _clairtifacts/",
@@ -30,7 +30,7 @@ func newClean(a *app) *cobra.Command {
 		Example: `  trouve clean --dry-run
   trouve clean --before 7d --yes`,
 		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.clean(cmd.Context(), flags) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return cleanArtifacts(cmd.Context(), a, flags) },
 	}
 	cmd.Flags().Func("before", "only runs before this `time`: today, yesterday, last_week, 7d, 12h, 30m, or an ISO date or time",
 		func(text string) (err error) {
@@ -43,11 +43,11 @@ func newClean(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) clean(ctx context.Context, flags cleaning) error {
-	if err := a.checkProject(); err != nil {
+func cleanArtifacts(ctx context.Context, a *app, flags cleanFlags) error {
+	if err := a.workspace.checkDir(); err != nil {
 		return err
 	}
-	dirs, err := artifacts.Before(a.project, flags.cutoff)
+	dirs, err := artifacts.Before(a.workspace.dir, flags.cutoff)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,8 @@ func confirm(ctx context.Context, question string) error {
 	if err != nil {
 		fmt.Fprintln(os.Stderr)
 	}
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		return errors.New("nothing was removed: answer y, or pass --yes")
 	}
 	return nil

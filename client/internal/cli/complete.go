@@ -12,7 +12,7 @@ import (
 // Completions print no errors: a broken project just has nothing to offer.
 
 func (a *app) completeEnvironments(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	file, err := a.environmentsFile()
+	file, err := a.workspace.environmentsFile()
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
@@ -22,12 +22,12 @@ func (a *app) completeEnvironments(*cobra.Command, []string, string) ([]string, 
 // completeTrouves completes a name, also after the + or 2+ of a selector.
 func (a *app) completeTrouves(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var public *trouvev1.Environment
-	if file, err := a.environmentsFile(); err == nil {
-		if env, err := file.Environment(a.env); err == nil {
+	if file, err := a.workspace.environmentsFile(); err == nil {
+		if env, err := file.Environment(a.workspace.env); err == nil {
 			public = env.Proto()
 		}
 	}
-	loaded, err := a.load(cmd.Context(), public, io.Discard)
+	loaded, err := a.workspace.load(cmd.Context(), public, io.Discard)
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}

@@ -8,10 +8,11 @@ import (
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/client/internal/render"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 func newWatch(a *app) *cobra.Command {
-	var format following
+	var format outputFlags
 	cmd := &cobra.Command{
 		Use:   "watch ID",
 		Short: "Replay a run and follow it to its end",
@@ -20,25 +21,25 @@ func newWatch(a *app) *cobra.Command {
   trouve watch nightly-2025-06-01 --executor trouve.internal:7071 --tls`,
 		Args: arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, plan, err := a.findRun(cmd.Context(), args[0])
+			_, plan, err := findRun(cmd.Context(), a, args[0])
 			if err != nil {
 				return err
 			}
-			return a.follow(cmd.Context(), plan, 0, format, detachOnInterrupt)
+			return followRun(cmd.Context(), a, plan, 0, format, detachOnInterrupt)
 		},
 	}
 	format.addFormat(a, cmd)
 	return cmd
 }
 
-// retrying holds the flags of retry.
-type retrying struct {
-	following
-	pacing
+// retryFlags holds the flags of retry.
+type retryFlags struct {
+	outputFlags
+	attemptFlags
 }
 
 func newRetry(a *app) *cobra.Command {
-	var flags retrying
+	var flags retryFlags
 	cmd := &cobra.Command{
 		Use:   "retry ID",
 		Short: "Finish a failed, cancelled or interrupted run",
@@ -48,19 +49,19 @@ files are not picked up: for those, start a new run.`,
 		Example: `  trouve retry nightly-2025-06-01
   trouve retry nightly-2025-06-01 --timeout 4h`,
 		Args: arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, args []string) error { return a.retry(cmd.Context(), args[0], flags) },
+		RunE: func(cmd *cobra.Command, args []string) error { return retryRun(cmd.Context(), a, args[0], flags) },
 	}
 	flags.addFormat(a, cmd)
-	flags.addPace(cmd, "the run's", "the run's")
+	flags.addAttempt(cmd, "the run's", "the run's")
 	return cmd
 }
 
-func (a *app) retry(ctx context.Context, runID string, flags retrying) error {
-	threads, timeout, err := flags.pace()
+func retryRun(ctx context.Context, a *app, runID string, flags retryFlags) error {
+	threads, timeout, err := flags.validate()
 	if err != nil {
 		return err
 	}
-	executor, plan, err := a.findRun(ctx, runID)
+	executor, plan, err := findRun(ctx, a, runID)
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func (a *app) retry(ctx context.Context, runID string, flags retrying) error {
 	if retried.GetRun().GetState() == trouvev1.RunState_RUN_STATE_SUCCEEDED {
 		a.log.Infof("Run %s has succeeded, so there is nothing to retry.", runID)
 	}
-	return a.follow(ctx, plan, retried.GetAfterSequence(), flags.following, cancelOnInterrupt)
+	return followRun(ctx, a, plan, retried.GetAfterSequence(), flags.outputFlags, cancelOnInterrupt)
 }
 
 func newCancel(a *app) *cobra.Command {
@@ -83,14 +84,14 @@ func newCancel(a *app) *cobra.Command {
 write that had committed stays, and is reported as done.`,
 		Example: `  trouve cancel nightly-2025-06-01`,
 		Args:    arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, args []string) error { return a.cancel(cmd.Context(), args[0], output) },
+		RunE: func(cmd *cobra.Command, args []string) error { return cancelRun(cmd.Context(), a, args[0], output) },
 	}
 	addOutput(cmd, &output)
 	return cmd
 }
 
-func (a *app) cancel(ctx context.Context, runID, output string) error {
-	executor, _, err := a.findRun(ctx, runID)
+func cancelRun(ctx context.Context, a *app, runID, output string) error {
+	executor, _, err := findRun(ctx, a, runID)
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func (a *app) cancel(ctx context.Context, runID, output string) error {
 	}
 	if run.GetState() == trouvev1.RunState_RUN_STATE_RUNNING {
 		for _, err := range executor.WatchRun(ctx, runID, run.GetLastSequence()) {
-			if err != nil && client.Reason(err) != "RUN_INTERRUPTED" {
+			if err != nil && client.Reason(err) != reason.RunInterrupted {
 				return err
 			}
 		}
@@ -117,8 +118,8 @@ func (a *app) cancel(ctx context.Context, runID, output string) error {
 
 // findRun returns the executor and the plan of a run, and says which
 // environment that is in.
-func (a *app) findRun(ctx context.Context, runID string) (*client.Executor, *trouvev1.Plan, error) {
-	executor, err := a.executor(ctx)
+func findRun(ctx context.Context, a *app, runID string) (*client.Executor, *trouvev1.Plan, error) {
+	executor, err := a.services.executor(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -126,5 +127,5 @@ func (a *app) findRun(ctx context.Context, runID string) (*client.Executor, *tro
 	if err != nil {
 		return nil, nil, err
 	}
-	return executor, plan, a.adopt(ctx, plan)
+	return executor, plan, a.usePlanEnvironment(ctx, plan)
 }

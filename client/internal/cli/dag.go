@@ -9,7 +9,7 @@ import (
 )
 
 func newDag(a *app) *cobra.Command {
-	var flags planning
+	var flags planFlags
 	var output string
 	cmd := &cobra.Command{
 		Use:   "dag",
@@ -19,23 +19,23 @@ func newDag(a *app) *cobra.Command {
   trouve dag --select '+shop.marts.daily_sales' --output mermaid
   trouve dag --output dot | dot -Tsvg > dag.svg`,
 		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.dag(cmd.Context(), &flags, output) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return showGraph(cmd.Context(), a, &flags, output) },
 	}
 	flags.addSelection(a, cmd)
 	addOutput(cmd, &output, "mermaid", "dot")
 	return cmd
 }
 
-func (a *app) dag(ctx context.Context, flags *planning, output string) error {
+func showGraph(ctx context.Context, a *app, flags *planFlags, output string) error {
 	env, err := a.optionalEnvironment(ctx)
 	if err != nil {
 		return err
 	}
-	trouves, err := a.trouves(ctx, env, false)
+	trouves, err := a.workspace.trouves(ctx, env, false)
 	if err != nil {
 		return err
 	}
-	graph, err := a.graph(ctx, &trouvev1.GetGraphRequest{
+	graph, err := getGraph(ctx, a, &trouvev1.GetGraphRequest{
 		Environment: env, Trouves: trouves, Select: flags.include, Exclude: flags.exclude,
 	})
 	if err != nil {
@@ -56,8 +56,8 @@ func (a *app) dag(ctx context.Context, flags *planning, output string) error {
 	return nil
 }
 
-func (a *app) graph(ctx context.Context, request *trouvev1.GetGraphRequest) (*trouvev1.GetGraphResponse, error) {
-	planner, err := a.planner()
+func getGraph(ctx context.Context, a *app, request *trouvev1.GetGraphRequest) (*trouvev1.GetGraphResponse, error) {
+	planner, err := a.services.planner()
 	if err != nil {
 		return nil, err
 	}

@@ -14,14 +14,12 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/client/internal/webui"
 	"github.com/trouve-sql/trouve/client/project"
-	"github.com/trouve-sql/trouve/internal/config/envfile"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-type browsing struct {
+type docsFlags struct {
 	host      string
 	port      uint16
 	noBrowser bool
@@ -30,7 +28,7 @@ type browsing struct {
 }
 
 func newDocs(a *app) *cobra.Command {
-	var flags browsing
+	var flags docsFlags
 	cmd := &cobra.Command{
 		Use:   "docs",
 		Short: "Show lineage and runs in the browser",
@@ -40,7 +38,7 @@ runs as they happen. It only reads. Reload the page to see edits to the project.
   trouve docs --env prod --executor trouve.internal:7071
   trouve docs --port 0 --no-browser`,
 		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.docs(cmd.Context(), flags) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return serveDocs(cmd.Context(), a, flags) },
 	}
 	cmd.Flags().StringVar(&flags.host, "host", "127.0.0.1", "the `address` to listen on; beyond loopback, anyone who reaches it can read the page")
 	cmd.Flags().Uint16Var(&flags.port, "port", 8741, "the `port` to listen on, or 0 for any that is free")
@@ -50,8 +48,8 @@ runs as they happen. It only reads. Reload the page to see edits to the project.
 	return cmd
 }
 
-func (a *app) docs(ctx context.Context, flags browsing) error {
-	config, err := a.docsConfig(ctx, flags.vars)
+func serveDocs(ctx context.Context, a *app, flags docsFlags) error {
+	config, err := docsConfig(ctx, a, flags.vars)
 	if err != nil {
 		return err
 	}
@@ -67,69 +65,59 @@ func (a *app) docs(ctx context.Context, flags browsing) error {
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	if err := a.showPage("http://"+address.String()+"/", flags); err != nil {
+	if err := showPage(a, "http://"+address.String()+"/", flags); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 
 	server := &http.Server{Handler: webui.New(config), ReadHeaderTimeout: 10 * time.Second}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })() // nothing in flight is worth waiting for
+	// The page only reads, so no request in flight is worth waiting for.
+	stop := context.AfterFunc(ctx, func() { _ = server.Close() })
+	defer stop()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil
 }
 
-// docsConfig fails on mistakes in the flags. Those in the project are for the
+// docsConfig fails on errors in the flags. Those in the project are for the
 // page to show.
-func (a *app) docsConfig(ctx context.Context, vars pairs) (c webui.Config, err error) {
-	if err := a.checkProject(); err != nil {
+func docsConfig(ctx context.Context, a *app, vars pairs) (c webui.Config, err error) {
+	if err := a.workspace.checkDir(); err != nil {
 		return c, err
 	}
 	if _, err := a.optionalEnvironment(ctx); err != nil {
 		return c, err
 	}
-	dir, err := filepath.Abs(a.project)
+	dir, err := filepath.Abs(a.workspace.dir)
 	if err != nil {
 		return c, err
 	}
-	c = webui.Config{Name: filepath.Base(dir), Load: a.reload, Vars: vars, RunsIn: a.envName()}
-	if c.Planner, err = a.planner(); err != nil {
+	c = webui.Config{Name: filepath.Base(dir), Load: a.reloadProject, Vars: vars, RunsIn: a.workspace.envName()}
+	if c.Planner, err = a.services.planner(); err != nil {
 		return c, err
 	}
-	if c.Executor, err = a.executor(ctx); err != nil {
+	if c.Executor, err = a.services.executor(ctx); err != nil {
 		return c, err
 	}
-	c.Executor.RetryTimeout = 5 * time.Second // the page says what is wrong, and asks again
+	c.Executor.RetryTimeout = 5 * time.Second // The page shows the error, and asks again by itself.
 	return c, nil
 }
 
-func (a *app) reload(ctx context.Context) (*project.Project, *trouvev1.Environment, error) {
+func (a *app) reloadProject(ctx context.Context) (*project.Project, *trouvev1.Environment, error) {
 	env, err := a.optionalEnvironment(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded, err := a.load(ctx, env, os.Stderr)
+	loaded, err := a.workspace.load(ctx, env, os.Stderr)
 	return loaded, env, err
 }
 
-// optionalEnvironment is for commands that can do without one: it returns nil if
-// the user named none and there is no default.
-func (a *app) optionalEnvironment(ctx context.Context) (*trouvev1.Environment, error) {
-	env, err := a.environment(ctx, a.envName())
-	missing := errors.Is(err, envfile.ErrNotFound) || client.Reason(err) == "ENVIRONMENT_NOT_FOUND"
-	if missing && a.envName() == "" {
-		a.log.Infof("No environment, as none is named dev")
-		return nil, nil
-	}
-	return env, err
-}
-
 // showPage prints the page's address, and opens it.
-func (a *app) showPage(url string, flags browsing) error {
+func showPage(a *app, url string, flags docsFlags) error {
 	a.log.Infof("Serving the page until you press Ctrl-C")
 	if !flags.noBrowser {
 		browser.Stdout = os.Stderr
-		go func() { // some browsers return only when they are closed
+		go func() { // Some browsers return only when they are closed.
 			if err := browser.OpenURL(url); err != nil {
 				a.log.Infof("Cannot open a browser (%v): open the address yourself", err)
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trouve-sql/trouve/internal/rpcerr"
 	"github.com/trouve-sql/trouve/internal/snowflake"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 type exitCode int
@@ -25,17 +26,17 @@ type reportedError struct{ code exitCode }
 
 func (e reportedError) Error() string { return fmt.Sprintf("exit status %d", e.code) }
 
-func classify(err error) exitCode {
-	if refusal, ok := errors.AsType[*snowflake.Error](err); ok {
-		if refusal.Unreachable() {
+func exitCodeOf(err error) exitCode {
+	if failure, ok := errors.AsType[*snowflake.Error](err); ok {
+		if failure.Unreachable() {
 			return exitUnreachable
 		}
 		return exitFailed
 	}
 	switch rpcerr.Reason(err) {
-	case "SQL_ERROR", "LOGIN_FAILED":
+	case reason.SQLError, reason.LoginFailed:
 		return exitFailed
-	case "RUN_INTERRUPTED":
+	case reason.RunInterrupted:
 		return exitInterrupted
 	}
 	switch status.Code(err) {

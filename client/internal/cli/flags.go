@@ -95,7 +95,7 @@ func refuseEmpty(cmd *cobra.Command, names ...string) error {
 	return nil
 }
 
-// must panics on an error that only a mistake in this package can cause.
+// must panics on an error that only a bug in this package can cause.
 func must(err error) {
 	if err != nil {
 		panic(err)

@@ -13,15 +13,16 @@ import (
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/client/internal/render"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
-// following holds the flags of a command that prints a run's events.
-type following struct {
+// outputFlags holds the flags of a command that prints a run's events.
+type outputFlags struct {
 	output  string
 	verbose bool
 }
 
-func (f *following) addFormat(a *app, cmd *cobra.Command) {
+func (f *outputFlags) addFormat(a *app, cmd *cobra.Command) {
 	a.addProgressOutput(cmd, &f.output)
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "print every statement as it ends")
 }
@@ -36,7 +37,7 @@ const (
 
 // A follower prints the events of one run, and keeps what decides the exit code.
 type follower struct {
-	*app
+	app      *app
 	runID    string
 	executor *client.Executor
 	progress *render.Progress
@@ -46,10 +47,10 @@ type follower struct {
 	unreachable bool              // one of its steps got no answer from the warehouse
 }
 
-// follow prints the events of plan's run that come after a sequence number,
+// followRun prints the events of plan's run that come after a sequence number,
 // until the run ends. It returns nil only if the run succeeded.
-func (a *app) follow(ctx context.Context, plan *trouvev1.Plan, after int64, format following, interrupt onInterrupt) error {
-	executor, err := a.executor(ctx)
+func followRun(ctx context.Context, a *app, plan *trouvev1.Plan, after int64, format outputFlags, interrupt onInterrupt) error {
+	executor, err := a.services.executor(ctx)
 	if err != nil {
 		return err
 	}
@@ -65,12 +66,12 @@ func (a *app) follow(ctx context.Context, plan *trouvev1.Plan, after int64, form
 	err = f.print(ctx, watching, after, interrupt)
 	f.progress.Clear()
 	switch {
-	case client.Reason(err) == "RUN_INTERRUPTED":
+	case client.Reason(err) == reason.RunInterrupted:
 		a.log.Warnf("the process that ran this is gone, so the run is interrupted")
 		f.offerRetry()
 		return reportedError{exitInterrupted}
 	case err != nil:
-		a.log.Infof("The run may still be going. Rejoin it with: %s", a.command("watch", f.runID))
+		a.log.Infof("The run may still be going. Rejoin it with: %s", a.commandLine("watch", f.runID))
 		return err
 	}
 	if err := f.conclude(); err != nil {
@@ -103,9 +104,9 @@ func (f *follower) print(ctx, watching context.Context, after int64, interrupt o
 		case <-interrupted:
 			interrupted = nil
 			f.progress.Clear()
-			f.log.Infof("Cancelling the run. Interrupt again to exit without waiting.")
+			f.app.log.Infof("Cancelling the run. Interrupt again to exit without waiting.")
 			if _, err := f.executor.CancelRun(watching, f.runID); err != nil {
-				f.log.Error(err)
+				f.app.log.Error(err)
 				return err
 			}
 		}
@@ -138,7 +139,7 @@ func (f *follower) event(event *trouvev1.Event) error {
 	if event.GetRunStarted() != nil {
 		f.unreachable = false
 	}
-	if event.GetStepFinished().GetError().GetReason() == "WAREHOUSE_UNAVAILABLE" {
+	if event.GetStepFinished().GetError().GetReason() == reason.WarehouseUnavailable {
 		f.unreachable = true
 	}
 	if run := event.GetRunFinished(); run != nil {
@@ -148,10 +149,10 @@ func (f *follower) event(event *trouvev1.Event) error {
 		f.progress.Event(event)
 		return nil
 	}
-	if err := f.out.JSON(event); err != nil {
+	if err := f.app.out.JSON(event); err != nil {
 		return fmt.Errorf("event %d: %w", event.GetSequence(), err)
 	}
-	_ = f.out.Flush() // the error is kept, and reported when the run has ended
+	_ = f.app.out.Flush() // The printer keeps the error, and Main reports it.
 	return nil
 }
 
@@ -172,5 +173,5 @@ func (f *follower) conclude() error {
 }
 
 func (f *follower) offerRetry() {
-	f.log.Infof("To finish this same plan: %s\nAfter a change to the project, start a new run.", f.command("retry", f.runID))
+	f.app.log.Infof("To finish this same plan: %s\nAfter a change to the project, start a new run.", f.app.commandLine("retry", f.runID))
 }

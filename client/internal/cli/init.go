@@ -29,25 +29,25 @@ that has an environments file is left as it is.`,
 				return errors.New("give the folder as an argument or with --project, not both")
 			}
 			if len(args) > 0 {
-				a.project = args[0]
+				a.workspace.dir = args[0]
 			}
-			return a.initProject(output)
+			return initProject(a, output)
 		},
 	}
 	addOutput(cmd, &output)
 	return cmd
 }
 
-func (a *app) initProject(output string) error {
-	if err := a.refuseDiversion(); err != nil {
+func initProject(a *app, output string) error {
+	if err := checkRunsOnSandbox(a); err != nil {
 		return err
 	}
-	before, _ := envfile.Find("", a.project) // an unreadable one is no reason to stop
-	result, err := scaffold.Write(a.project)
+	before, _ := envfile.Find("", a.workspace.dir) // It only serves a remark, so an error does not matter.
+	result, err := scaffold.Write(a.workspace.dir)
 	if err != nil {
 		return err
 	}
-	if after, _ := envfile.Find("", a.project); before != "" && after != before {
+	if after, _ := envfile.Find("", a.workspace.dir); before != "" && after != before {
 		a.log.Infof("This project now takes its environments from %s, and not from %s.", after, before)
 	}
 	if slices.Contains(result.Kept, ".gitignore") {
@@ -57,34 +57,34 @@ func (a *app) initProject(output string) error {
 		return a.out.JSON(result)
 	}
 	for _, name := range result.Created {
-		a.out.Linef("created  %s", filepath.Join(a.project, name))
+		a.out.Linef("created  %s", filepath.Join(a.workspace.dir, name))
 	}
 	for _, name := range result.Kept {
-		a.out.Linef("kept     %s", filepath.Join(a.project, name))
+		a.out.Linef("kept     %s", filepath.Join(a.workspace.dir, name))
 	}
 	err = a.out.Flush()
 	if len(result.Created) == 0 {
 		a.log.Infof("This is a project already, so nothing was written.")
 	} else {
-		a.log.Infof("Next: %s", a.firstRun())
+		a.log.Infof("Next: %s", firstRunCommand(a))
 	}
 	return err
 }
 
-// refuseDiversion fails if a variable would send the new project's first
+// checkRunsOnSandbox fails if a variable would send the new project's first
 // `trouve run` anywhere but to a sandbox.
-func (a *app) refuseDiversion() error {
-	if a.remote.executor != "" {
-		return fmt.Errorf("--executor or $TROUVE_EXECUTOR would run the new project on %s, not on its sandbox: unset it first", a.remote.executor)
+func checkRunsOnSandbox(a *app) error {
+	if a.services.remote.executor != "" {
+		return fmt.Errorf("--executor or $TROUVE_EXECUTOR would run the new project on %s, not on its sandbox: unset it first", a.services.remote.executor)
 	}
 	if os.Getenv("TROUVE_ENVIRONMENTS") == "" {
 		return nil
 	}
-	path, err := envfile.Find("", a.project)
+	path, err := envfile.Find("", a.workspace.dir)
 	if err != nil {
 		return err
 	}
-	file, err := envfile.Load(path, a.stateDir())
+	file, err := envfile.Load(path, a.workspace.stateDir())
 	if err != nil {
 		return err
 	}
@@ -94,17 +94,17 @@ func (a *app) refuseDiversion() error {
 	return nil
 }
 
-// firstRun returns the command that builds a new project on its own sandbox,
+// firstRunCommand returns the command that builds a new project on its own sandbox,
 // whatever the variables say.
-func (a *app) firstRun() string {
-	a.environments, a.env = "", ""
+func firstRunCommand(a *app) string {
+	a.workspace.environments, a.workspace.env = "", ""
 	if os.Getenv("TROUVE_ENVIRONMENTS") != "" {
 		a.log.Warnf("$TROUVE_ENVIRONMENTS takes the place of the project's own %s", scaffold.Environments)
-		a.environments = filepath.Join(a.project, scaffold.Environments)
+		a.workspace.environments = filepath.Join(a.workspace.dir, scaffold.Environments)
 	}
-	if name := a.envName(); name != "" && name != scaffold.Environment {
+	if name := a.workspace.envName(); name != "" && name != scaffold.Environment {
 		a.log.Warnf("$TROUVE_ENV or $CLAIR_ENV names %s, but the project's sandbox is %s", name, scaffold.Environment)
-		return a.command("run", "--env", scaffold.Environment)
+		return a.commandLine("run", "--env", scaffold.Environment)
 	}
-	return a.command("run")
+	return a.commandLine("run")
 }

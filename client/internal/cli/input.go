@@ -8,6 +8,7 @@ import (
 
 	"github.com/trouve-sql/trouve/internal/config/userfile"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // readText returns the text of a file, or of standard input for "-", in any
@@ -21,7 +22,7 @@ func readText(ctx context.Context, path string) (name, text string, err error) {
 	if err != nil {
 		return "", "", fmt.Errorf("cannot read %s: %s", name, userfile.Cause(err))
 	}
-	reader := userfile.Reader{File: name, Code: "INVALID_FILE"}
+	reader := userfile.Reader{File: name, Code: reason.InvalidFile}
 	text, ok := reader.Decode(data)
 	if !ok {
 		return "", "", rpcerr.Invalid(reader.Mistakes...)

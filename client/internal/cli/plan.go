@@ -13,7 +13,7 @@ import (
 )
 
 func newPlan(a *app) *cobra.Command {
-	var flags planning
+	var flags planFlags
 	var output string
 	cmd := &cobra.Command{
 		Use:   "plan",
@@ -27,7 +27,7 @@ takes incremental steps as incremental.`,
   trouve plan --select shop.core.orders --output sql
   trouve plan --env prod --output json > plan.json`,
 		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.showPlan(cmd.Context(), &flags, output) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return showPlan(cmd.Context(), a, &flags, output) },
 	}
 	flags.addAll(a, cmd)
 	addUnusedThreads(cmd)
@@ -40,11 +40,11 @@ func addUnusedThreads(cmd *cobra.Command) {
 	cmd.Flags().Int32("threads", 0, "accepted as for run; a plan is the same for any `number`")
 }
 
-func (a *app) showPlan(ctx context.Context, flags *planning, output string) error {
+func showPlan(ctx context.Context, a *app, flags *planFlags, output string) error {
 	// Loading makes much garbage and keeps little, so collecting often is waste.
 	// Planning holds the same SQL several times over, which is cheap to scan.
 	paceGC(200)
-	request, err := a.planRequest(ctx, flags)
+	request, err := planRequest(ctx, a, flags)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (a *app) showPlan(ctx context.Context, flags *planning, output string) erro
 	if output == "request" {
 		return a.out.JSON(request)
 	}
-	plan, err := a.submit(ctx, request)
+	plan, err := sendPlanRequest(ctx, a, request)
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func paceGC(percent int) {
 }
 
 func newCompile(a *app) *cobra.Command {
-	var flags planning
+	var flags planFlags
 	var output string
 	cmd := &cobra.Command{
 		Use:   "compile",
@@ -86,7 +86,7 @@ between statements, and incremental steps are taken as incremental.`,
 		Example: `  trouve compile
   trouve compile --env prod --run-mode full_refresh`,
 		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.compile(cmd.Context(), &flags, output) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return compilePlan(cmd.Context(), a, &flags, output) },
 	}
 	flags.addAll(a, cmd)
 	addUnusedThreads(cmd)
@@ -94,12 +94,12 @@ between statements, and incremental steps are taken as incremental.`,
 	return cmd
 }
 
-func (a *app) compile(ctx context.Context, flags *planning, output string) error {
-	plan, err := a.plan(ctx, flags)
+func compilePlan(ctx context.Context, a *app, flags *planFlags, output string) error {
+	plan, err := planProject(ctx, a, flags)
 	if err != nil {
 		return err
 	}
-	dir, files, err := artifacts.Write(a.project, plan)
+	dir, files, err := artifacts.Write(a.workspace.dir, plan)
 	if err != nil {
 		return fmt.Errorf("writing the compiled SQL: %w", err)
 	}

@@ -5,12 +5,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trouve-sql/trouve/internal/config/userfile"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-// planning holds the flags that go into a plan request. A command adds the
+var (
+	runModes      = trouvev1.RunMode(0).Descriptor()
+	upstreamModes = trouvev1.Upstreams(0).Descriptor()
+)
+
+// planFlags holds the flags that go into a plan request. A command adds the
 // groups of them that it has a use for.
-type planning struct {
+type planFlags struct {
 	include, exclude []string
 	vars             pairs
 	upstreams        string
@@ -20,7 +26,7 @@ type planning struct {
 	noTest, onlyTest bool
 }
 
-func (p *planning) addSelection(a *app, cmd *cobra.Command) {
+func (p *planFlags) addSelection(a *app, cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&p.include, "select", "s", nil,
 		"only Trouves that match this `glob`; +x adds upstreams, x+ downstreams, 2+x two levels (repeatable)")
 	cmd.Flags().StringArrayVar(&p.exclude, "exclude", nil, "leave out Trouves that match this `glob`, after --select (repeatable)")
@@ -28,16 +34,17 @@ func (p *planning) addSelection(a *app, cmd *cobra.Command) {
 	must(cmd.RegisterFlagCompletionFunc("exclude", a.completeTrouves))
 }
 
-func (p *planning) addInputs(cmd *cobra.Command) {
+func (p *planFlags) addInputs(cmd *cobra.Command) {
 	cmd.Flags().Var(&p.vars, "var", "a value for {{ var('name') }} (repeatable)")
-	addChoice(cmd, &p.upstreams, "upstreams", "", "where a routed plan reads Trouves that are not selected", "logical", "routed")
+	addChoice(cmd, &p.upstreams, "upstreams", "", "where a routed plan reads Trouves that are not selected",
+		userfile.EnumChoices(upstreamModes)...)
 }
 
-func (p *planning) addAll(a *app, cmd *cobra.Command) {
+func (p *planFlags) addAll(a *app, cmd *cobra.Command) {
 	p.addSelection(a, cmd)
 	p.addInputs(cmd)
 	addChoice(cmd, &p.runMode, "run-mode", "", "full_refresh rebuilds everything; otherwise each Trouve runs as configured",
-		"full_refresh", "incremental")
+		userfile.EnumChoices(runModes)...)
 	cmd.Flags().StringVar(&p.runID, "run-id", "", "the run's `id`: the same plan under the same id is applied once (default a new one)")
 	cmd.Flags().BoolVar(&p.strict, "strict", false, "treat warnings as errors")
 	cmd.Flags().BoolVar(&p.sample, "sample", false, "test a sample of each Trouve, and skip tests that need every row")
@@ -47,30 +54,24 @@ func (p *planning) addAll(a *app, cmd *cobra.Command) {
 }
 
 // planRequest loads the project and the environment into a request.
-func (a *app) planRequest(ctx context.Context, p *planning) (*trouvev1.PlanRequest, error) {
-	env, err := a.environment(ctx, a.envName())
+func planRequest(ctx context.Context, a *app, p *planFlags) (*trouvev1.PlanRequest, error) {
+	env, err := a.environment(ctx, a.workspace.envName())
 	if err != nil {
 		return nil, err
 	}
-	return a.planRequestIn(ctx, env, p)
+	return planRequestIn(ctx, a, env, p)
 }
 
-func (a *app) planRequestIn(ctx context.Context, env *trouvev1.Environment, p *planning) (*trouvev1.PlanRequest, error) {
-	trouves, err := a.trouves(ctx, env, p.strict)
+func planRequestIn(ctx context.Context, a *app, env *trouvev1.Environment, p *planFlags) (*trouvev1.PlanRequest, error) {
+	trouves, err := a.workspace.trouves(ctx, env, p.strict)
 	if err != nil {
 		return nil, err
 	}
 	request := &trouvev1.PlanRequest{
 		Environment: env, Trouves: trouves, Select: p.include, Exclude: p.exclude,
 		RunId: p.runID, Vars: p.vars, Strict: p.strict, Sample: p.sample,
-		RunMode: map[string]trouvev1.RunMode{
-			"full_refresh": trouvev1.RunMode_RUN_MODE_FULL_REFRESH,
-			"incremental":  trouvev1.RunMode_RUN_MODE_INCREMENTAL,
-		}[p.runMode],
-		Upstreams: map[string]trouvev1.Upstreams{
-			"logical": trouvev1.Upstreams_UPSTREAMS_LOGICAL,
-			"routed":  trouvev1.Upstreams_UPSTREAMS_ROUTED,
-		}[p.upstreams],
+		RunMode:   trouvev1.RunMode(userfile.EnumNumber(runModes, p.runMode)),
+		Upstreams: trouvev1.Upstreams(userfile.EnumNumber(upstreamModes, p.upstreams)),
 	}
 	if p.onlyTest {
 		request.TestPolicy = trouvev1.TestPolicy_TEST_POLICY_ONLY
@@ -80,17 +81,17 @@ func (a *app) planRequestIn(ctx context.Context, env *trouvev1.Environment, p *p
 	return request, nil
 }
 
-// plan plans the project, and prints what there is to warn of.
-func (a *app) plan(ctx context.Context, p *planning) (*trouvev1.Plan, error) {
-	request, err := a.planRequest(ctx, p)
+// planProject plans the project, and prints what there is to warn of.
+func planProject(ctx context.Context, a *app, p *planFlags) (*trouvev1.Plan, error) {
+	request, err := planRequest(ctx, a, p)
 	if err != nil {
 		return nil, err
 	}
-	return a.submit(ctx, request)
+	return sendPlanRequest(ctx, a, request)
 }
 
-func (a *app) submit(ctx context.Context, request *trouvev1.PlanRequest) (*trouvev1.Plan, error) {
-	planner, err := a.planner()
+func sendPlanRequest(ctx context.Context, a *app, request *trouvev1.PlanRequest) (*trouvev1.Plan, error) {
+	planner, err := a.services.planner()
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func newPreview(a *app) *cobra.Command {
-	flags := planning{noTest: true}
+	flags := planFlags{noTest: true}
 	request := &trouvev1.PreviewRequest{}
 	var output string
 	cmd := &cobra.Command{
@@ -25,7 +25,7 @@ upstreams as a run of this Trouve alone would: see --upstreams.`,
 		Args: arguments(1, 1), ValidArgsFunction: a.completeTrouves,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.include = args
-			return a.preview(cmd.Context(), &flags, request, output)
+			return previewQuery(cmd.Context(), a, &flags, request, output)
 		},
 	}
 	flags.addInputs(cmd)
@@ -35,8 +35,8 @@ upstreams as a run of this Trouve alone would: see --upstreams.`,
 	return cmd
 }
 
-func (a *app) preview(ctx context.Context, flags *planning, request *trouvev1.PreviewRequest, output string) (err error) {
-	if request.Plan, err = a.plan(ctx, flags); err != nil {
+func previewQuery(ctx context.Context, a *app, flags *planFlags, request *trouvev1.PreviewRequest, output string) (err error) {
+	if request.Plan, err = planProject(ctx, a, flags); err != nil {
 		return err
 	}
 	switch steps := request.GetPlan().GetSteps(); len(steps) {
@@ -47,7 +47,7 @@ func (a *app) preview(ctx context.Context, flags *planning, request *trouvev1.Pr
 	default:
 		return fmt.Errorf("%s matches %d Trouves: name one, such as %s", flags.include[0], len(steps), steps[0].GetTrouve())
 	}
-	executor, err := a.executor(ctx)
+	executor, err := a.services.executor(ctx)
 	if err != nil {
 		return err
 	}
@@ -66,5 +66,5 @@ func (a *app) preview(ctx context.Context, flags *planning, request *trouvev1.Pr
 		}
 		result.Rows = append(result.Rows, cells)
 	}
-	return a.printRows(result, output)
+	return printRows(a, result, output)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -51,7 +52,7 @@ With ´--executor´, the environment is the executor's, and no local environment
 // TestReference keeps docs/cli.md equal to the commands' own help.
 func TestReference(t *testing.T) {
 	const path = "../../../docs/cli.md"
-	root := newRoot(&app{})
+	root := newRoot(newApp(io.Discard, io.Discard, false))
 	root.InitDefaultCompletionCmd()
 	var page strings.Builder
 	page.WriteString(strings.ReplaceAll(referenceOpening, "´", "`"))

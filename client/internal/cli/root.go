@@ -15,8 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trouve-sql/trouve/client/internal/render"
-	"github.com/trouve-sql/trouve/internal/server/rpcserver"
+	"github.com/trouve-sql/trouve/internal/config/flagenv"
 	"github.com/trouve-sql/trouve/internal/version"
 )
 
@@ -24,7 +23,7 @@ import (
 // code.
 func Main() int {
 	jsonLog := strings.EqualFold(os.Getenv("CLAIR_LOG_FORMAT"), "json")
-	a := &app{out: render.NewPrinter(os.Stdout), log: render.NewLog(os.Stderr, jsonLog), jsonLog: jsonLog}
+	a := newApp(os.Stdout, os.Stderr, jsonLog)
 	root := newRoot(a)
 	root.Version = version.String()
 
@@ -37,7 +36,7 @@ func Main() int {
 		err = reportedError{exitInterrupted}
 	}
 	code := a.report(cmd, err)
-	if err := a.close(); err != nil {
+	if err := a.services.close(); err != nil {
 		a.log.Warnf("%v", err)
 	}
 	return int(code)
@@ -75,7 +74,7 @@ Results go to standard output, and everything else to standard error.`,
 				return err
 			}
 			a.parsed = true
-			return rpcserver.FlagsFromEnv(a.remote.set)
+			return flagenv.Apply(a.services.remote.set)
 		},
 	}
 	root.SetUsageFunc(a.usage)
@@ -108,8 +107,8 @@ func (a *app) report(cmd *cobra.Command, err error) exitCode {
 	a.log.Error(err)
 	if !a.parsed {
 		a.log.Infof("See `%s --help`.", cmd.CommandPath())
-	} else if advice := a.remote.advice(err); advice != "" {
+	} else if advice := a.services.remote.advice(err); advice != "" {
 		a.log.Infof("%s", advice)
 	}
-	return classify(err)
+	return exitCodeOf(err)
 }

@@ -16,38 +16,38 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-// running holds the flags of run and test.
-type running struct {
-	planning
-	following
-	pacing
+// runFlags holds the flags of run and test.
+type runFlags struct {
+	planFlags
+	outputFlags
+	attemptFlags
 	planFile string
 	labels   pairs
 	retry    bool
 }
 
-func (r *running) add(a *app, cmd *cobra.Command) {
+func (r *runFlags) add(a *app, cmd *cobra.Command) {
 	r.addAll(a, cmd)
 	r.addFormat(a, cmd)
-	r.addPace(cmd, "the environment's, or 8", "no limit")
+	r.addAttempt(cmd, "the environment's, or 8", "no limit")
 	cmd.Flags().Var(&r.labels, "label", "a label for the run's history and query tags (repeatable)")
 	cmd.Args = arguments(0, 0)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.run(cmd.Context(), r) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return startRun(cmd.Context(), a, r) }
 }
 
-// pacing holds the flags of a command that starts an attempt of a run.
-type pacing struct {
+// attemptFlags holds the flags of a command that starts an attempt of a run.
+type attemptFlags struct {
 	threads int32
 	timeout time.Duration
 }
 
-func (p *pacing) addPace(cmd *cobra.Command, defaultThreads, defaultTimeout string) {
+func (p *attemptFlags) addAttempt(cmd *cobra.Command, defaultThreads, defaultTimeout string) {
 	cmd.Flags().Int32Var(&p.threads, "threads", 0, "the `number` of steps in flight at most (default "+defaultThreads+")")
 	cmd.Flags().DurationVar(&p.timeout, "timeout", 0, "stop and fail the run after this long, such as 90s or 2h (default "+defaultTimeout+")")
 }
 
-// pace returns the flags as a request has them.
-func (p *pacing) pace() (threads int32, timeout *durationpb.Duration, err error) {
+// validate checks the flags, and returns them as a request has them.
+func (p *attemptFlags) validate() (threads int32, timeout *durationpb.Duration, err error) {
 	switch {
 	case p.threads < 0 || p.threads > limits.Threads:
 		return 0, nil, fmt.Errorf("--threads must be from 1 to %d", limits.Threads)
@@ -60,7 +60,7 @@ func (p *pacing) pace() (threads int32, timeout *durationpb.Duration, err error)
 }
 
 func newRun(a *app) *cobra.Command {
-	var flags running
+	var flags runFlags
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Build and test Trouves",
@@ -92,7 +92,7 @@ second one exits at once. --output json prints an event on each line.`,
 }
 
 func newTest(a *app) *cobra.Command {
-	flags := running{planning: planning{onlyTest: true}}
+	flags := runFlags{planFlags: planFlags{onlyTest: true}}
 	cmd := &cobra.Command{
 		Use:   "test",
 		Short: "Run data tests, and build nothing",
@@ -104,16 +104,16 @@ func newTest(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) run(ctx context.Context, flags *running) error {
-	threads, timeout, err := flags.pace()
+func startRun(ctx context.Context, a *app, flags *runFlags) error {
+	threads, timeout, err := flags.validate()
 	if err != nil {
 		return err
 	}
-	plan, err := a.planToRun(ctx, flags)
+	plan, err := planToRun(ctx, a, flags)
 	if err != nil {
 		return err
 	}
-	executor, err := a.executor(ctx)
+	executor, err := a.services.executor(ctx)
 	if err != nil {
 		return err
 	}
@@ -131,35 +131,26 @@ func (a *app) run(ctx context.Context, flags *running) error {
 		a.log.Infof("Run %s exists, so this joins it. Nothing is applied twice.", plan.GetRunId())
 	}
 	if !flags.onlyTest {
-		if _, _, err := artifacts.Write(a.project, plan); err != nil {
+		if _, _, err := artifacts.Write(a.workspace.dir, plan); err != nil {
 			a.log.Warnf("the run's SQL is not saved: %v", err)
 		}
 	}
-	return a.follow(ctx, plan, accepted.GetAfterSequence(), flags.following, cancelOnInterrupt)
+	return followRun(ctx, a, plan, accepted.GetAfterSequence(), flags.outputFlags, cancelOnInterrupt)
 }
 
-func (a *app) planToRun(ctx context.Context, flags *running) (*trouvev1.Plan, error) {
+func planToRun(ctx context.Context, a *app, flags *runFlags) (*trouvev1.Plan, error) {
 	if flags.planFile == "" {
-		return a.plan(ctx, &flags.planning)
+		return planProject(ctx, a, &flags.planFlags)
 	}
 	plan, err := readPlan(ctx, flags.planFile)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.adopt(ctx, plan); err != nil {
+	if err := a.usePlanEnvironment(ctx, plan); err != nil {
 		return nil, err
 	}
 	a.log.Plan(plan)
 	return plan, nil
-}
-
-// adopt uses the environment of an existing plan, which --env may only confirm.
-func (a *app) adopt(ctx context.Context, plan *trouvev1.Plan) error {
-	if a.env != "" && a.env != plan.GetEnvironment() {
-		return fmt.Errorf("run %s is planned for the environment %s, not %s", plan.GetRunId(), plan.GetEnvironment(), a.env)
-	}
-	_, err := a.environment(ctx, plan.GetEnvironment())
-	return err
 }
 
 // readPlan reads a plan as JSON: bare, or inside the planner's response.

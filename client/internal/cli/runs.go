@@ -14,7 +14,7 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-type listing struct {
+type listFlags struct {
 	trouve, runID string
 	labels        pairs
 	limit         uint16
@@ -22,7 +22,7 @@ type listing struct {
 }
 
 func newRuns(a *app) *cobra.Command {
-	var flags listing
+	var flags listFlags
 	cmd := &cobra.Command{
 		Use:   "runs [TROUVE]",
 		Short: "List runs, or the history of one Trouve",
@@ -41,7 +41,7 @@ an object on each line.`,
 			if flags.runID != "" && !cmd.Flags().Changed("limit") {
 				flags.limit = 0
 			}
-			return a.runs(cmd.Context(), flags)
+			return listRuns(cmd.Context(), a, flags)
 		},
 	}
 	cmd.Flags().StringVar(&flags.runID, "run-id", "", "list every step of the run with this `id`")
@@ -51,18 +51,18 @@ an object on each line.`,
 	return cmd
 }
 
-func (a *app) runs(ctx context.Context, flags listing) error {
+func listRuns(ctx context.Context, a *app, flags listFlags) error {
 	steps := flags.trouve != "" || flags.runID != ""
 	if steps && len(flags.labels) > 0 {
 		return errors.New("--label picks among runs, so it cannot go with a Trouve or --run-id")
 	}
-	executor, err := a.executor(ctx)
+	executor, err := a.services.executor(ctx)
 	if err != nil {
 		return err
 	}
-	env := a.envName()
+	env := a.workspace.envName()
 	if env == "" {
-		a.log.Infof("Runs in all environments, from %s", cmp.Or(a.remote.executor, a.stateDir()+string(filepath.Separator)))
+		a.log.Infof("Runs in all environments, from %s", cmp.Or(a.services.remote.executor, a.workspace.stateDir()+string(filepath.Separator)))
 	} else if _, err := a.environment(ctx, env); err != nil {
 		return err
 	}
@@ -88,8 +88,8 @@ func (a *app) runs(ctx context.Context, flags listing) error {
 	})
 }
 
-// interruptedRuns finds the runs that died with a step in flight, which keeps
-// the state that it had.
+// interruptedRuns finds the runs whose process died with a step in flight. Such a
+// step is still stored as running, so only its run can tell.
 func interruptedRuns(ctx context.Context, executor *client.Executor, steps []*trouvev1.StepRun) (map[string]bool, error) {
 	interrupted := map[string]bool{}
 	for _, step := range steps {
@@ -106,14 +106,15 @@ func interruptedRuns(ctx context.Context, executor *client.Executor, steps []*tr
 }
 
 // list prints the first of some items, as a table or as JSON.
-func list[T any](a *app, flags listing, items iter.Seq2[T, error], table func([]T) error) error {
+func list[T any](a *app, flags listFlags, items iter.Seq2[T, error], table func([]T) error) error {
 	var shown []T
 	more := false
 	for item, err := range items {
 		if err != nil {
 			return err
 		}
-		if more = flags.limit > 0 && len(shown) == int(flags.limit); more {
+		if flags.limit > 0 && len(shown) == int(flags.limit) {
+			more = true
 			break
 		}
 		shown = append(shown, item)

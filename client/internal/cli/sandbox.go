@@ -29,7 +29,7 @@ It accepts any user and password, so it listens beyond loopback only with --inse
 			if err := checkSandboxAddress(options.Listen, insecure); err != nil {
 				return err
 			}
-			return a.serveSandbox(cmd.Context(), options, output)
+			return serveSandbox(cmd.Context(), a, options, output)
 		},
 	}
 	serve.Flags().StringVar(&options.Listen, "listen", "127.0.0.1:0", "serve on this `address`; port 0 picks a free one")
@@ -60,13 +60,14 @@ func checkSandboxAddress(address string, insecure bool) error {
 	return nil
 }
 
-func (a *app) serveSandbox(ctx context.Context, options sandbox.Options, output string) error {
+func serveSandbox(ctx context.Context, a *app, options sandbox.Options, output string) error {
 	if options.Dir == "" {
-		env, err := a.localEnvironment(a.env)
+		env, err := a.workspace.localEnvironment(a.workspace.env)
 		if err != nil {
 			return err
 		}
-		if options.Dir = env.Sandbox; options.Dir == "" {
+		options.Dir = env.Sandbox
+		if options.Dir == "" {
 			return fmt.Errorf("the environment %s is not a sandbox: pass --dir, or --env local", env.Name)
 		}
 	}
@@ -74,7 +75,7 @@ func (a *app) serveSandbox(ctx context.Context, options sandbox.Options, output 
 	if err != nil {
 		return err
 	}
-	a.closers = append(a.closers, server.Close)
+	a.services.closers = append(a.services.closers, server.Close)
 	if output == "json" {
 		err = a.out.JSON(map[string]string{"address": server.Addr(), "dir": options.Dir})
 	} else {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/trouve-sql/trouve/executor"
+	"github.com/trouve-sql/trouve/internal/config/flagenv"
 	"github.com/trouve-sql/trouve/internal/server/rpcserver"
 	"github.com/trouve-sql/trouve/internal/server/telemetry"
 )
@@ -27,20 +28,20 @@ environments and history. Each flag has a variable: --listen has $TROUVE_LISTEN.
   trouve plan --output request | grpcurl -plaintext -d @ 127.0.0.1:7070 trouve.v1.PlannerService/Plan`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := rpcserver.FlagsFromEnv(flags); err != nil {
+			if err := flagenv.Apply(flags); err != nil {
 				return err
 			}
 			if a.jsonLog && !flags.Changed("log-format") {
 				reporting.LogFormat = "json"
 			}
-			return a.serve(cmd.Context(), server, reporting)
+			return serveAPI(cmd.Context(), a, server, reporting)
 		},
 	}
 	cmd.Flags().AddFlagSet(flags)
 	return cmd
 }
 
-func (a *app) serve(ctx context.Context, server rpcserver.Config, reporting telemetry.Config) error {
+func serveAPI(ctx context.Context, a *app, server rpcserver.Config, reporting telemetry.Config) error {
 	if err := server.Validate(); err != nil {
 		return err
 	}
@@ -53,12 +54,12 @@ func (a *app) serve(ctx context.Context, server rpcserver.Config, reporting tele
 		return err
 	}
 	defer stop()
-	file, err := a.environmentsFile()
+	file, err := a.workspace.environmentsFile()
 	if err != nil {
 		return err
 	}
 	log.Info("using environments", "file", file.Path(), "names", file.Names())
-	runner, err := a.executorService(context.WithoutCancel(ctx), executor.Config{Logger: log})
+	runner, err := a.services.executorService(context.WithoutCancel(ctx), executor.Config{Logger: log})
 	if err != nil {
 		return err
 	}

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc"
@@ -19,35 +21,57 @@ import (
 	"github.com/trouve-sql/trouve/internal/server/rpcserver"
 	"github.com/trouve-sql/trouve/planner"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/sandbox"
 )
 
-// planner returns the planner that --planner names, or else an embedded one.
-func (a *app) planner() (*client.Planner, error) {
-	if a.plannerClient != nil {
-		return a.plannerClient, nil
+// services connects to the planner and the executor, and hosts sandboxes. Each starts
+// when a command first asks for it.
+type services struct {
+	workspace *workspace
+	remote    remote
+
+	plannerClient  *client.Planner
+	executorClient *client.Executor
+	sandboxes      sandbox.Host
+	closers        []func() error
+}
+
+// close stops whatever was started, the sandboxes last.
+func (s *services) close() error {
+	var errs []error
+	for _, closer := range slices.Backward(s.closers) {
+		errs = append(errs, closer())
 	}
-	conn, err := a.connect(a.remote.planner, func() (rpcserver.Service, error) { return plannerService(), nil })
+	return errors.Join(append(errs, s.sandboxes.Close())...)
+}
+
+// planner returns the planner that --planner names, or else an embedded one.
+func (s *services) planner() (*client.Planner, error) {
+	if s.plannerClient != nil {
+		return s.plannerClient, nil
+	}
+	conn, err := s.connect(s.remote.planner, func() (rpcserver.Service, error) { return plannerService(), nil })
 	if err != nil {
 		return nil, err
 	}
-	a.plannerClient = client.NewPlanner(conn)
-	return a.plannerClient, nil
+	s.plannerClient = client.NewPlanner(conn)
+	return s.plannerClient, nil
 }
 
 // executor returns the executor that --executor names, or else an embedded one.
-func (a *app) executor(ctx context.Context) (*client.Executor, error) {
-	if a.executorClient != nil {
-		return a.executorClient, nil
+func (s *services) executor(ctx context.Context) (*client.Executor, error) {
+	if s.executorClient != nil {
+		return s.executorClient, nil
 	}
-	conn, err := a.connect(a.remote.executor, func() (rpcserver.Service, error) {
-		// It must outlive an interrupt, to cancel its run.
-		return a.executorService(context.WithoutCancel(ctx), executor.Config{Interactive: true, Drain: time.Second})
+	conn, err := s.connect(s.remote.executor, func() (rpcserver.Service, error) {
+		// The executor must outlive an interrupt, since it has to cancel its run.
+		return s.executorService(context.WithoutCancel(ctx), executor.Config{Interactive: true, Drain: time.Second})
 	})
 	if err != nil {
 		return nil, err
 	}
-	a.executorClient = client.NewExecutor(conn)
-	return a.executorClient, nil
+	s.executorClient = client.NewExecutor(conn)
+	return s.executorClient, nil
 }
 
 func plannerService() rpcserver.Service {
@@ -55,12 +79,12 @@ func plannerService() rpcserver.Service {
 }
 
 // executorService opens an executor on the project's environments and state.
-func (a *app) executorService(ctx context.Context, config executor.Config) (rpcserver.Service, error) {
-	file, err := a.environmentsFile()
+func (s *services) executorService(ctx context.Context, config executor.Config) (rpcserver.Service, error) {
+	file, err := s.workspace.environmentsFile()
 	if err != nil {
 		return rpcserver.Service{}, err
 	}
-	config.Environments, config.StateDir, config.Sandbox = file.Path(), a.stateDir(), a.sandboxes.Address
+	config.Environments, config.StateDir, config.Sandbox = file.Path(), s.workspace.stateDir(), s.sandboxes.Address
 	if config.Retention, err = retention(); err != nil {
 		return rpcserver.Service{}, err
 	}
@@ -102,22 +126,22 @@ func makeStateDir(dir string) error {
 }
 
 // connect dials address or, if that is empty, embeds the service that open returns.
-func (a *app) connect(address string, open func() (rpcserver.Service, error)) (conn *grpc.ClientConn, err error) {
+func (s *services) connect(address string, open func() (rpcserver.Service, error)) (conn *grpc.ClientConn, err error) {
 	if address != "" {
-		conn, err = a.remote.dial(address)
+		conn, err = s.remote.dial(address)
 	} else {
-		conn, err = a.embed(open)
+		conn, err = s.embed(open)
 	}
 	if err != nil {
 		return nil, err
 	}
-	a.closers = append(a.closers, conn.Close)
+	s.closers = append(s.closers, conn.Close)
 	return conn, nil
 }
 
 // embed serves a service in memory. Calls go through real gRPC, so that it
 // behaves exactly as a remote one does.
-func (a *app) embed(open func() (rpcserver.Service, error)) (*grpc.ClientConn, error) {
+func (s *services) embed(open func() (rpcserver.Service, error)) (*grpc.ClientConn, error) {
 	const window = 1 << 20
 	service, err := open()
 	if err != nil {
@@ -127,8 +151,8 @@ func (a *app) embed(open func() (rpcserver.Service, error)) (*grpc.ClientConn, e
 	server := rpcserver.New(panics, grpc.InitialWindowSize(window), grpc.InitialConnWindowSize(window))
 	server.RegisterService(service.Desc, service.Impl)
 	listener := bufconn.Listen(window)
-	go func() { _ = server.Serve(listener) }() // it fails only once it is stopped
-	a.closers = append(a.closers, func() error {
+	go func() { _ = server.Serve(listener) }() // Serve fails only once the server is stopped.
+	s.closers = append(s.closers, func() error {
 		defer server.Stop()
 		if service.Close == nil {
 			return nil

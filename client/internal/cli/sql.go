@@ -10,7 +10,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/trouve-sql/trouve/client/internal/render"
-	"github.com/trouve-sql/trouve/internal/config/envfile"
 	"github.com/trouve-sql/trouve/internal/snowflake"
 	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 )
@@ -36,7 +35,7 @@ spreadsheet would run as a formula gets an apostrophe before it.`,
 			if err != nil {
 				return err
 			}
-			return a.sql(cmd.Context(), name, script, output)
+			return runScript(cmd.Context(), a, name, script, output)
 		},
 	}
 	cmd.Flags().StringVarP(&file, "file", "f", "", "run the script in this `file`, or - for standard input")
@@ -59,14 +58,14 @@ func readScript(ctx context.Context, args []string, file string) (name, script s
 	}
 }
 
-func (a *app) sql(ctx context.Context, name, script, output string) error {
+func runScript(ctx context.Context, a *app, name, script, output string) error {
 	at := func(offset int) string {
 		line, column := sqllex.Position(script, offset)
 		return fmt.Sprintf("%s:%d:%d", name, line, column)
 	}
 	statements, err := sqllex.Split(script)
-	if mistake, ok := errors.AsType[*sqllex.Error](err); ok {
-		return fmt.Errorf("%s: %w", at(mistake.Offset), err)
+	if lexErr, ok := errors.AsType[*sqllex.Error](err); ok {
+		return fmt.Errorf("%s: %w", at(lexErr.Offset), err)
 	} else if err != nil {
 		return err
 	}
@@ -77,7 +76,7 @@ func (a *app) sql(ctx context.Context, name, script, output string) error {
 	if err != nil {
 		return err
 	}
-	login, err := env.Login(ctx, a.sandboxes.Address)
+	login, err := env.Login(ctx, a.services.sandboxes.Address)
 	if err != nil {
 		return err
 	}
@@ -94,10 +93,10 @@ func (a *app) sql(ctx context.Context, name, script, output string) error {
 		if output == "csv" && i < len(statements)-1 {
 			continue
 		}
-		if err := a.printRows(rowsOf(result), output); err != nil {
+		if err := printRows(a, rowsOf(result), output); err != nil {
 			return err
 		}
-		_ = a.out.Flush() // the error is kept, and reported when the script has ended
+		_ = a.out.Flush() // The printer keeps the error, and Main reports it.
 	}
 	return refuseOpenTransaction(ctx, session, name)
 }
@@ -113,19 +112,6 @@ func refuseOpenTransaction(ctx context.Context, session *snowflake.Session, name
 		return err
 	}
 	return fmt.Errorf("%s: it ends inside a transaction, which is rolled back; end it with COMMIT", name)
-}
-
-// directEnvironment returns the environment of a command that logs in itself.
-func (a *app) directEnvironment() (*envfile.Environment, error) {
-	if a.remote.executor == "" {
-		return a.localEnvironment(a.env)
-	}
-	a.log.Warnf("this command logs in by itself, so it does not use the executor at %s", a.remote.executor)
-	env, err := a.localEnvironment(a.env)
-	if err == nil && env.BuiltIn && a.envName() == "" {
-		return nil, errors.New("there is no environments file: name one with --environments, or ask for the built-in sandbox with --env local")
-	}
-	return env, err
 }
 
 func rowsOf(result *snowflake.Result) render.Rows {
@@ -144,7 +130,7 @@ func rowsOf(result *snowflake.Result) render.Rows {
 	return rows
 }
 
-func (a *app) printRows(rows render.Rows, output string) error {
+func printRows(a *app, rows render.Rows, output string) error {
 	switch output {
 	case "json":
 		return a.out.JSON(rows)

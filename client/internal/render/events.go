@@ -7,6 +7,7 @@ import (
 
 	"github.com/trouve-sql/trouve/internal/text/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // margin indents what belongs to the step above, past the column of states.
@@ -36,7 +37,7 @@ func (g *Progress) stepFinished(step *trouvev1.StepRun) {
 	for _, test := range failed {
 		g.testFailed(step, test)
 	}
-	toldByTests := len(failed) > 0 && failure.GetReason() == "TEST_FAILED"
+	toldByTests := len(failed) > 0 && failure.GetReason() == reason.TestFailed
 	if step.GetState() == trouvev1.StepState_STEP_STATE_FAILED && !toldByTests {
 		g.failure(step, failure)
 	}
@@ -49,7 +50,7 @@ func stepFacts(step *trouvev1.StepRun) []string {
 		if step.GetType() == trouvev1.TrouveType_TROUVE_TYPE_VIEW {
 			mode = "view"
 		}
-		if reason := step.GetModeReason(); reason > trouvev1.ModeReason_MODE_REASON_CONFIGURED {
+		if step.GetModeReason() > trouvev1.ModeReason_MODE_REASON_CONFIGURED {
 			mode += " (" + word(step.GetModeReason()) + ")"
 		}
 		facts = append(facts, mode)
@@ -116,8 +117,8 @@ func (g *Progress) failure(step *trouvev1.StepRun, failure *trouvev1.Failure) {
 // and SQLSTATE, and the query.
 func codes(failure *trouvev1.Failure) string {
 	var parts []string
-	if reason := failure.GetReason(); reason != "" {
-		parts = append(parts, reason)
+	if failure.GetReason() != "" {
+		parts = append(parts, failure.GetReason())
 	}
 	if number := failure.GetErrorNumber(); number != 0 {
 		parts = append(parts, fmt.Sprintf("error %06d", number))
@@ -164,10 +165,10 @@ func (g *Progress) runFinished(run *trouvev1.Run, took string) {
 		took = " in " + took
 	}
 	g.p.Linef("\nRun %s%s: %s.", g.p.state(State(run)), took, tally(run))
-	if len(g.failed) > 0 { // their own lines may have scrolled away
+	if len(g.failed) > 0 { // Their own lines may have scrolled away.
 		g.p.Linef("Failed: %s", abridged(g.failed))
 	}
-	if failure := run.GetError(); !slices.Contains([]string{"", "STEPS_FAILED", "CANCELLED"}, failure.GetReason()) {
+	if failure := run.GetError(); !slices.Contains([]string{"", reason.StepsFailed, reason.Cancelled}, failure.GetReason()) {
 		g.p.block("", failure.GetMessage()+" ["+failure.GetReason()+"]")
 	}
 }

@@ -23,7 +23,7 @@ func (g *Progress) sqlOf(result *trouvev1.StatementResult) string {
 // the statement, so the number alone does not lead to the place in the user's file.
 func (g *Progress) excerpt(failure *trouvev1.Failure) {
 	found := errorLine.FindStringSubmatch(failure.GetMessage())
-	statement := g.refused[failure.GetQueryId()]
+	statement := g.failedStatements[failure.GetQueryId()]
 	if found == nil || statement == nil {
 		return
 	}

@@ -42,7 +42,8 @@ func (p *Printer) PlanJSON(plan *trouvev1.Plan) error {
 	if err != nil {
 		return err
 	}
-	if head = head[:len(head)-len("}")]; len(head) > len("{") {
+	head = bytes.TrimSuffix(head, []byte("}"))
+	if len(head) > len("{") {
 		head = append(head, ',')
 	}
 	p.data(append(head, `"steps":[`...))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/trouve-sql/trouve/internal/rpcerr"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // Log prints what is not a command's result: its context, warnings and errors.
@@ -42,18 +43,18 @@ func (l *Log) Warnf(format string, args ...any) {
 	l.print(slog.LevelWarn, fmt.Sprintf(format, args...))
 }
 
-// Error prints an error, or every mistake that it lists.
+// Error prints an error, or every diagnostic that it lists.
 func (l *Log) Error(err error) {
-	mistakes := rpcerr.Diagnostics(err)
-	for _, mistake := range mistakes {
-		l.diagnostic(slog.LevelError, mistake)
+	diagnostics := rpcerr.Diagnostics(err)
+	for _, d := range diagnostics {
+		l.diagnostic(slog.LevelError, d)
 	}
-	if len(mistakes) > 0 {
+	if len(diagnostics) > 0 {
 		return
 	}
 	var attrs []any
-	if reason := rpcerr.Reason(err); reason != "" {
-		attrs = []any{"code", reason}
+	if code := rpcerr.Reason(err); code != "" {
+		attrs = []any{"code", code}
 	}
 	l.print(slog.LevelError, status.Convert(err).Message(), attrs...)
 }
@@ -64,10 +65,11 @@ func (l *Log) Warnings(warnings []*trouvev1.Diagnostic) {
 	const shown = 10
 	seen := map[string]int{}
 	for _, warning := range warnings {
-		if warning.GetCode() == "ROUTING_COLLISION" {
+		if warning.GetCode() == reason.RoutingCollision {
 			continue
 		}
-		if seen[warning.GetCode()]++; seen[warning.GetCode()] <= shown || l.json != nil {
+		seen[warning.GetCode()]++
+		if seen[warning.GetCode()] <= shown || l.json != nil {
 			l.diagnostic(slog.LevelWarn, warning)
 		}
 	}
@@ -99,7 +101,7 @@ func (l *Log) Collisions(environment string, routing *trouvev1.Routing, collisio
 %s  Fix: rename a colliding Trouve, adjust the routing policy in
   environments.yml, or use --select to exclude one from this run.
 
-`, involved, environment, Policy(routing), &list), "code", "ROUTING_COLLISION")
+`, involved, environment, Policy(routing), &list), "code", reason.RoutingCollision)
 }
 
 // Plan prints what someone should know before a plan runs: its warnings, its
@@ -147,5 +149,5 @@ func (l *Log) print(level slog.Level, message string, attrs ...any) {
 		l.p.Linef("%s", l.p.paint(faint, first))
 	}
 	l.p.block("", rest)
-	_ = l.p.Flush() // there is nowhere left to report a failure
+	_ = l.p.Flush() // There is nowhere left to report a failure.
 }

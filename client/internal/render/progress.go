@@ -24,15 +24,15 @@ type Progress struct {
 	steps     map[string]*trouvev1.Step
 	nameWidth int
 
-	began       *timestamppb.Timestamp
-	done, total int32
-	inFlight    []flight
-	failed      []string
-	refused     map[string]*trouvev1.StatementResult // by query id
-	drawn       int                                  // lines of the live display that are on the screen
+	began            *timestamppb.Timestamp
+	done, total      int32
+	inFlight         []runningStep
+	failed           []string
+	failedStatements map[string]*trouvev1.StatementResult // by query id
+	drawn            int                                  // lines of the live display that are on the screen
 }
 
-type flight struct {
+type runningStep struct {
 	trouve string
 	since  time.Time // by this machine's clock, which may not be the executor's
 }
@@ -40,7 +40,10 @@ type flight struct {
 // NewProgress returns a Progress for a run of plan. If verbose, it prints every
 // statement too.
 func NewProgress(p *Printer, plan *trouvev1.Plan, verbose bool) *Progress {
-	g := &Progress{p: p, verbose: verbose, steps: map[string]*trouvev1.Step{}, refused: map[string]*trouvev1.StatementResult{}}
+	g := &Progress{
+		p: p, verbose: verbose,
+		steps: map[string]*trouvev1.Step{}, failedStatements: map[string]*trouvev1.StatementResult{},
+	}
 	for _, step := range plan.GetSteps() {
 		g.steps[step.GetTrouve()] = step
 		g.nameWidth = max(g.nameWidth, min(plain(routed(step.GetTrouve(), step.GetTarget())).width(), widestColumn))
@@ -57,14 +60,14 @@ func (g *Progress) Event(event *trouvev1.Event) {
 		g.inFlight, g.failed = nil, nil
 		g.show(func() { g.runStarted(detail.RunStarted) })
 	case *trouvev1.Event_StepStarted:
-		g.land(detail.StepStarted)
-		g.inFlight = append(g.inFlight, flight{detail.StepStarted.GetTrouve(), time.Now()})
+		g.removeInFlight(detail.StepStarted)
+		g.inFlight = append(g.inFlight, runningStep{detail.StepStarted.GetTrouve(), time.Now()})
 		if columns, _ := g.screen(); columns == 0 {
 			g.show(func() { g.stepLine("started", detail.StepStarted, "") })
 		}
 	case *trouvev1.Event_StatementFinished:
 		if id := detail.StatementFinished.GetError().GetQueryId(); id != "" {
-			g.refused[id] = detail.StatementFinished
+			g.failedStatements[id] = detail.StatementFinished
 		}
 		if g.verbose {
 			g.show(func() { g.statement(detail.StatementFinished) })
@@ -72,7 +75,7 @@ func (g *Progress) Event(event *trouvev1.Event) {
 	case *trouvev1.Event_Notice:
 		g.show(func() { g.notice(detail.Notice) })
 	case *trouvev1.Event_StepFinished:
-		g.land(detail.StepFinished)
+		g.removeInFlight(detail.StepFinished)
 		g.done++
 		if detail.StepFinished.GetState() == trouvev1.StepState_STEP_STATE_FAILED {
 			g.failed = append(g.failed, detail.StepFinished.GetTrouve())
@@ -84,8 +87,8 @@ func (g *Progress) Event(event *trouvev1.Event) {
 	}
 }
 
-func (g *Progress) land(step *trouvev1.StepRun) {
-	g.inFlight = slices.DeleteFunc(g.inFlight, func(f flight) bool { return f.trouve == step.GetTrouve() })
+func (g *Progress) removeInFlight(step *trouvev1.StepRun) {
+	g.inFlight = slices.DeleteFunc(g.inFlight, func(f runningStep) bool { return f.trouve == step.GetTrouve() })
 }
 
 // show puts lines that stay above the live display.
@@ -106,7 +109,7 @@ func (g *Progress) Draw() {
 			g.drawn++
 		}
 	}
-	_ = g.p.Flush() // a run outlives its reader; the command reports the error
+	_ = g.p.Flush() // The run goes on without a reader. The printer keeps the error for Main.
 }
 
 // Clear removes the live display, so that something else can be printed.

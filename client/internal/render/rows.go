@@ -83,13 +83,13 @@ func outcome(result Rows) string {
 func (p *Printer) CSV(result Rows) error {
 	records := make([][]string, 1, 1+len(result.Rows))
 	for _, c := range result.Columns {
-		records[0] = append(records[0], inert(c.Name))
+		records[0] = append(records[0], escapeFormula(c.Name))
 	}
 	for _, row := range result.Rows {
 		record := make([]string, len(row))
 		for i, value := range row {
 			if value != nil {
-				record[i] = inert(*value)
+				record[i] = escapeFormula(*value)
 			}
 		}
 		records = append(records, record)
@@ -110,9 +110,9 @@ func (p *Printer) CSV(result Rows) error {
 
 var signedNumber = regexp.MustCompile(`^[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
-// inert puts an apostrophe before a cell that a spreadsheet would run as a
+// escapeFormula puts an apostrophe before a cell that a spreadsheet would run as a
 // formula.
-func inert(cell string) string {
+func escapeFormula(cell string) string {
 	if cell == "" || !strings.ContainsAny(cell[:1], "=+-@\t\r") || signedNumber.MatchString(cell) {
 		return cell
 	}

@@ -41,7 +41,8 @@ func Write(dir string) (Result, error) {
 			return err
 		}
 		name := filepath.FromSlash(path[len("project/"):])
-		switch err := create(filepath.Join(dir, name), path); {
+		err = create(filepath.Join(dir, name), path)
+		switch {
 		case err == nil:
 			result.Created = append(result.Created, name)
 		case errors.Is(err, fs.ErrExist):

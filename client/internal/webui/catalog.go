@@ -69,32 +69,32 @@ type runConfig struct {
 }
 
 func (s *server) serveCatalog(w http.ResponseWriter, r *http.Request) {
-	reply(w, s.survey(r.Context()).catalog(s.Name))
+	reply(w, s.analyze(r.Context()).catalog(s.Name))
 }
 
-func (v *survey) catalog(name string) *catalog {
+func (a *analysis) catalog(name string) *catalog {
 	c := &catalog{
-		ProjectName: name, GeneratedAt: time.Now().UTC(), Environment: v.env.GetName(),
+		ProjectName: name, GeneratedAt: time.Now().UTC(), Environment: a.env.GetName(),
 		Trouves: map[string]*entry{}, Edges: []edge{},
-		Problems:   messages(distinct(v.problems)),
-		Warnings:   messages(distinct(v.warnings, v.graph.GetWarnings(), v.plan.GetWarnings())),
-		Collisions: messages(v.graph.GetCollisions()),
+		Problems:   messages(distinct(a.errs)),
+		Warnings:   messages(distinct(a.warnings, a.graph.GetWarnings(), a.plan.GetWarnings())),
+		Collisions: messages(a.graph.GetCollisions()),
 	}
 	statements := map[string][]*trouvev1.Statement{}
-	for _, step := range v.plan.GetSteps() {
+	for _, step := range a.plan.GetSteps() {
 		statements[step.GetTrouve()] = step.GetStatements()
 	}
 	targets := map[string]string{}
-	for _, node := range v.graph.GetNodes() {
+	for _, node := range a.graph.GetNodes() {
 		targets[node.GetTrouve()] = node.GetTarget()
 		for _, upstream := range node.GetDependsOn() {
 			c.Edges = append(c.Edges, edge{Source: upstream, Target: node.GetTrouve()})
 		}
 	}
-	for i, spec := range v.specs {
+	for i, spec := range a.specs {
 		trouve, e := spelling(spec.GetName()), newEntry(spec)
 		e.Target = targets[trouve]
-		if v.sent[i] == spec { // a stand-in's SQL is nobody's
+		if a.sent[i] == spec { // Otherwise the statements are those of a stub.
 			e.Statements = messages(statements[trouve])
 		}
 		c.Trouves[trouve] = e

@@ -41,10 +41,11 @@ func serveList[M proto.Message](w http.ResponseWriter, r *http.Request, list fun
 	page.Items = []message{}
 	for item, err := range list(int32(min(limit+1, limits.PageSize))) {
 		if err != nil {
-			refuse(w, err)
+			replyWithError(w, err)
 			return
 		}
-		if page.More = len(page.Items) == int(limit); page.More {
+		if len(page.Items) == int(limit) {
+			page.More = true
 			break
 		}
 		page.Items = append(page.Items, message{item})

@@ -38,16 +38,16 @@ func reply(w http.ResponseWriter, value any) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = w.Write(data) // it fails only if the browser has left
+	_, _ = w.Write(data) // It fails only if the browser has left.
 }
 
-// refuse passes on a service's error, as plain text.
-func refuse(w http.ResponseWriter, err error) {
+// replyWithError passes on a service's error, as plain text.
+func replyWithError(w http.ResponseWriter, err error) {
 	code := http.StatusBadGateway
 	if status.Code(err) == codes.InvalidArgument {
 		code = http.StatusBadRequest
 	}
-	http.Error(w, explain(err), code)
+	http.Error(w, messageOf(err), code)
 }
 
-func explain(err error) string { return status.Convert(err).Message() }
+func messageOf(err error) string { return status.Convert(err).Message() }

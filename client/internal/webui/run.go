@@ -11,6 +11,7 @@ import (
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/internal/limits"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // A snapshot is a run as it stands.
@@ -35,7 +36,7 @@ func (s *server) serveRun(w http.ResponseWriter, r *http.Request) {
 	}
 	out := stream{w}
 	if err := s.follow(r.Context(), out, r.FormValue("id"), r.Header.Get("Last-Event-ID")); err != nil {
-		_ = out.send("failure", "", explain(err)) // it fails only if the browser has left
+		_ = out.send("failure", "", messageOf(err)) // It fails only if the browser has left.
 	}
 }
 
@@ -72,7 +73,7 @@ func (s *server) snapshot(ctx context.Context, run *trouvev1.Run) (*snapshot, er
 	if err != nil {
 		return nil, err
 	}
-	for i, step := range plan.GetSteps() { // the page draws the plan, and has no use for its SQL
+	for i, step := range plan.GetSteps() { // The page only draws the plan, so its SQL is left out.
 		plan.Steps[i] = &trouvev1.Step{Trouve: step.GetTrouve(), DependsOn: step.GetDependsOn(), RunsAfter: step.GetRunsAfter()}
 	}
 	var steps []*trouvev1.StepRun
@@ -88,7 +89,7 @@ func (s *server) snapshot(ctx context.Context, run *trouvev1.Run) (*snapshot, er
 // relay sends the steps that start or end, until the run's attempt is over.
 func (s *server) relay(ctx context.Context, out stream, run *trouvev1.Run) error {
 	for event, err := range s.Executor.WatchRun(ctx, run.GetRunId(), run.GetLastSequence()) {
-		if client.Reason(err) == "RUN_INTERRUPTED" || event.GetAttempt() > run.GetAttempt() {
+		if client.Reason(err) == reason.RunInterrupted || event.GetAttempt() > run.GetAttempt() {
 			return nil
 		}
 		if err != nil {

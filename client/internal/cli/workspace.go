@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trouve-sql/trouve/client/internal/render"
+	"github.com/trouve-sql/trouve/client/project"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
+	"github.com/trouve-sql/trouve/internal/config/userfile"
+	"github.com/trouve-sql/trouve/internal/rpcerr"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+)
+
+// A workspace is the project and the environments file that a command works on.
+type workspace struct {
+	dir          string // --project
+	env          string // --env
+	environments string // --environments
+
+	log *render.Log
+}
+
+func (w *workspace) stateDir() string { return filepath.Join(w.dir, ".trouve") }
+
+// envName is the environment that the user asked for, if any.
+func (w *workspace) envName() string {
+	return cmp.Or(w.env, os.Getenv("TROUVE_ENV"), os.Getenv("CLAIR_ENV"))
+}
+
+// checkDir keeps a mistyped --project from passing for an empty project.
+func (w *workspace) checkDir() error {
+	info, err := os.Stat(w.dir)
+	switch {
+	case err != nil:
+		return fmt.Errorf("--project %s: %s", w.dir, userfile.Cause(err))
+	case !info.IsDir():
+		return fmt.Errorf("--project %s: not a folder", w.dir)
+	}
+	return nil
+}
+
+func (w *workspace) environmentsFile() (*envfile.File, error) {
+	if err := w.checkDir(); err != nil {
+		return nil, err
+	}
+	path, err := envfile.Find(w.environments, w.dir)
+	if err != nil {
+		return nil, err
+	}
+	return envfile.Load(path, w.stateDir())
+}
+
+// localEnvironment reads an environment from the file, and says which it is.
+func (w *workspace) localEnvironment(name string) (*envfile.Environment, error) {
+	file, err := w.environmentsFile()
+	if err != nil {
+		return nil, err
+	}
+	env, err := file.Environment(name)
+	if err != nil {
+		return nil, err
+	}
+	source := "from " + file.Path()
+	if env.BuiltIn {
+		source = "built in"
+	}
+	w.announceEnvironment(env.Proto(), source, env.Sandbox != "")
+	return env, nil
+}
+
+// announceEnvironment says which environment a command uses, and where it was found.
+func (w *workspace) announceEnvironment(env *trouvev1.Environment, source string, isSandbox bool) {
+	facts := []string{cmp.Or(render.Policy(env.GetRouting()), "no routing")}
+	if account := env.GetConnection().GetAccount(); isSandbox {
+		facts = slices.Insert(facts, 0, "sandbox")
+	} else if account != "" {
+		facts = slices.Insert(facts, 0, "account "+account)
+	}
+	w.log.Infof("Environment %s, %s (%s)", env.GetName(), source, strings.Join(facts, ", "))
+}
+
+// load reads the project. What its Python files print goes to printed.
+func (w *workspace) load(ctx context.Context, env *trouvev1.Environment, printed io.Writer) (*project.Project, error) {
+	options := project.Options{Environment: env, Stderr: printed, CacheDir: filepath.Join(w.stateDir(), "cache")}
+	return project.Load(ctx, w.dir, options)
+}
+
+// trouves loads the project and prints its warnings or, if strict, fails on
+// them. env may be nil.
+func (w *workspace) trouves(ctx context.Context, env *trouvev1.Environment, strict bool) ([]*trouvev1.Trouve, error) {
+	loaded, err := w.load(ctx, env, os.Stderr)
+	if err != nil {
+		return nil, err
+	}
+	if strict && len(loaded.Warnings) > 0 {
+		return nil, rpcerr.Invalid(loaded.Warnings...)
+	}
+	w.log.Warnings(loaded.Warnings)
+	return loaded.Trouves, nil
+}
