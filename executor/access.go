@@ -16,6 +16,7 @@ import (
 	"github.com/trouve-sql/trouve/internal/server/auth"
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // GetEnvironment implements [trouvev1.ExecutorServiceServer].
@@ -29,7 +30,7 @@ func (s *Service) GetEnvironment(ctx context.Context, request *trouvev1.GetEnvir
 
 func allow(ctx context.Context, environment string) error {
 	if !auth.Allows(ctx, environment) {
-		return rpcerr.New(codes.PermissionDenied, "OUT_OF_SCOPE", "the token does not cover that environment")
+		return rpcerr.New(codes.PermissionDenied, reason.OutOfScope, "the token does not cover that environment")
 	}
 	return nil
 }
@@ -48,28 +49,29 @@ func (s *Service) environment(ctx context.Context, name string) (*envfile.Enviro
 		return environment, err
 	}
 	if _, limited := auth.Scope(ctx); limited {
-		return nil, rpcerr.New(codes.NotFound, "ENVIRONMENT_NOT_FOUND", "this executor has no environment %q", name)
+		return nil, rpcerr.New(codes.NotFound, reason.EnvironmentNotFound, "this executor has no environment %q", name)
 	}
-	return nil, rpcerr.New(codes.NotFound, "ENVIRONMENT_NOT_FOUND", "%s", status.Convert(err).Message())
+	return nil, rpcerr.New(codes.NotFound, reason.EnvironmentNotFound, "%s", status.Convert(err).Message())
 }
 
-// head returns a run that the caller may see.
-func (s *Service) head(ctx context.Context, runID string) (store.Head, error) {
+// visibleRun returns a run that the caller may see.
+func (s *Service) visibleRun(ctx context.Context, runID string) (store.RunRow, error) {
 	if runID == "" || strings.ContainsRune(runID, 0) {
-		return store.Head{}, rpcerr.InvalidField("run_id", "a run id is required")
+		return store.RunRow{}, rpcerr.InvalidField("run_id", "a run id is required")
 	}
-	head, err := s.store.Head(ctx, runID)
+	run, err := s.store.Run(ctx, runID)
 	if errors.Is(err, store.ErrNotFound) {
-		return head, rpcerr.New(codes.NotFound, "RUN_NOT_FOUND", "there is no run %q; list the runs to see which are kept", runID)
-	} else if err != nil {
-		return head, s.status(err)
+		return run, rpcerr.New(codes.NotFound, reason.RunNotFound, "there is no run %q; list the runs to see which are kept", runID)
 	}
-	return head, allow(ctx, head.Environment)
+	if err != nil {
+		return run, s.status(err)
+	}
+	return run, allow(ctx, run.Environment)
 }
 
 // filter returns a filter for one environment or, for "", all that the caller may see.
 func filter(ctx context.Context, environment string) (store.Filter, error) {
-	if strings.ContainsRune(environment, 0) { // which PostgreSQL refuses, as if it were down
+	if strings.ContainsRune(environment, 0) { // PostgreSQL would refuse it, which would look like an outage.
 		return store.Filter{}, rpcerr.InvalidField("environment", "a name cannot hold a NUL character")
 	}
 	if environment != "" {
@@ -93,14 +95,15 @@ func (s *Service) checkPlan(ctx context.Context, given *trouvev1.Plan) (*plan.Pl
 		return nil, nil, err
 	}
 
-	differs, ours := "", environment.Proto()
+	ours := environment.Proto()
+	differs := ""
 	if ours.GetRouting() != nil && !slices.Equal(routingKey(ours.GetRouting()), routingKey(given.GetRouting())) {
 		differs = "routing"
 	} else if sqlname.Fold(ours.GetLedgerSchema()) != sqlname.Fold(given.GetLedgerSchema()) {
 		differs = "ledger_schema"
 	}
 	if differs != "" {
-		return nil, nil, rpcerr.New(codes.FailedPrecondition, "ENVIRONMENT_MISMATCH",
+		return nil, nil, rpcerr.New(codes.FailedPrecondition, reason.EnvironmentMismatch,
 			"the plan's %s is not that of environment %s; plan again, with the environment as the executor has it", differs, environment.Name)
 	}
 	return checked, environment, nil

@@ -23,21 +23,24 @@ func TestBadRequestsStartNothing(t *testing.T) {
 		code   codes.Code
 		reason string
 	}{
-		"no plan":             {func(r request) { r.Plan = nil }, codes.InvalidArgument, "INVALID_FIELD"},
-		"a later format":      {func(r request) { r.Plan.FormatVersion = 2 }, codes.InvalidArgument, "INVALID_FIELD"},
-		"threads":             {func(r request) { r.Threads = 257 }, codes.InvalidArgument, "INVALID_FIELD"},
-		"timeout":             {func(r request) { r.Timeout = durationpb.New(-time.Second) }, codes.InvalidArgument, "INVALID_FIELD"},
-		"labels":              {func(r request) { r.Labels = map[string]string{"a": strings.Repeat("x", 1000)} }, codes.InvalidArgument, "INVALID_FIELD"},
-		"no run id":           {func(r request) { r.Plan.RunId = "" }, codes.InvalidArgument, "INVALID_PLAN"},
-		"an unknown kind":     {func(r request) { step(r).Statements[1].Kind = 99 }, codes.InvalidArgument, "INVALID_PLAN"},
-		"a missing statement": {func(r request) { step(r).Statements = step(r).GetStatements()[:3] }, codes.InvalidArgument, "INVALID_PLAN"},
-		"no SQL":              {func(r request) { step(r).Statements[1].Sql = "" }, codes.InvalidArgument, "INVALID_PLAN"},
-		"a cycle":             {func(r request) { step(r).DependsOn = []string{"d.s.t"} }, codes.InvalidArgument, "INVALID_PLAN"},
-		"no target":           {func(r request) { step(r).Target = "" }, codes.InvalidArgument, "INVALID_PLAN"},
-		"a written source":    {func(r request) { step(r).Type = trouvev1.TrouveType_TROUVE_TYPE_SOURCE }, codes.InvalidArgument, "INVALID_PLAN"},
-		"another environment": {func(r request) { r.Plan.Environment = "deev" }, codes.NotFound, "ENVIRONMENT_NOT_FOUND"},
-		"no routing":          {func(r request) { r.Plan.Environment = "routed" }, codes.FailedPrecondition, "ENVIRONMENT_MISMATCH"},
-		"another ledger":      {func(r request) { r.Plan.Environment = "apart" }, codes.FailedPrecondition, "ENVIRONMENT_MISMATCH"},
+		"no plan":              {func(r request) { r.Plan = nil }, codes.InvalidArgument, "INVALID_FIELD"},
+		"a later format":       {func(r request) { r.Plan.FormatVersion = 99 }, codes.InvalidArgument, "INVALID_FIELD"},
+		"threads":              {func(r request) { r.Threads = 257 }, codes.InvalidArgument, "INVALID_FIELD"},
+		"timeout":              {func(r request) { r.Timeout = durationpb.New(-time.Second) }, codes.InvalidArgument, "INVALID_FIELD"},
+		"labels":               {func(r request) { r.Labels = map[string]string{"a": strings.Repeat("x", 1000)} }, codes.InvalidArgument, "INVALID_FIELD"},
+		"no run id":            {func(r request) { r.Plan.RunId = "" }, codes.InvalidArgument, "INVALID_PLAN"},
+		"an unknown kind":      {func(r request) { step(r).Statements[1].Kind = 99 }, codes.InvalidArgument, "INVALID_PLAN"},
+		"a missing statement":  {func(r request) { step(r).Statements = step(r).GetStatements()[:3] }, codes.InvalidArgument, "INVALID_PLAN"},
+		"an unknown slot":      {func(r request) { step(r).Statements[1].Slots = []*trouvev1.Slot{{Kind: 99}} }, codes.InvalidArgument, "INVALID_PLAN"},
+		"a slot past the end":  {func(r request) { step(r).Statements[1].Slots = []*trouvev1.Slot{{Kind: 1, End: 9999}} }, codes.InvalidArgument, "INVALID_PLAN"},
+		"DDL among the writes": {func(r request) { step(r).Statements[1].Kind = trouvev1.StatementKind_STATEMENT_KIND_BUILD }, codes.InvalidArgument, "INVALID_PLAN"},
+		"no SQL":               {func(r request) { step(r).Statements[1].Sql = "" }, codes.InvalidArgument, "INVALID_PLAN"},
+		"a cycle":              {func(r request) { step(r).DependsOn = []string{"d.s.t"} }, codes.InvalidArgument, "INVALID_PLAN"},
+		"no target":            {func(r request) { step(r).Target = "" }, codes.InvalidArgument, "INVALID_PLAN"},
+		"a written source":     {func(r request) { step(r).Type = trouvev1.TrouveType_TROUVE_TYPE_SOURCE }, codes.InvalidArgument, "INVALID_PLAN"},
+		"another environment":  {func(r request) { r.Plan.Environment = "deev" }, codes.NotFound, "ENVIRONMENT_NOT_FOUND"},
+		"no routing":           {func(r request) { r.Plan.Environment = "routed" }, codes.FailedPrecondition, "ENVIRONMENT_MISMATCH"},
+		"another ledger":       {func(r request) { r.Plan.Environment = "apart" }, codes.FailedPrecondition, "ENVIRONMENT_MISMATCH"},
 	} {
 		t.Log(name)
 		r := w.plan(upserting("t", "select 1 as id"))
@@ -83,35 +86,6 @@ func TestHistoryIsPaged(t *testing.T) {
 	request.Trouve = "d.s.other"
 	_, err = w.raw.ListStepRuns(t.Context(), request)
 	w.refused(err, codes.InvalidArgument, "INVALID_FIELD")
-}
-
-func TestPreviewShowsEitherQueryAndWritesNothing(t *testing.T) {
-	w := newWorld(t)
-	w.sql("create table d.raw.src as select column1::int as id from values (1), (2), (null)")
-	plan := w.plan(appending("t", watermarked+" order by id -- end")).GetPlan()
-	preview := func(incremental bool, limit int32) (string, error) {
-		response, err := w.Preview(t.Context(), &trouvev1.PreviewRequest{Plan: plan, Trouve: "d.s.t", Incremental: incremental, Limit: limit})
-		var cells []string
-		for _, row := range response.GetRows() {
-			cells = append(cells, fmt.Sprint(row.GetCells()[0].Text != nil, row.GetCells()[0].GetText()))
-		}
-		return fmt.Sprint(cells, response.GetTruncated()), err
-	}
-
-	rows, err := preview(false, 0)
-	w.ok(err)
-	w.equal("rebuild", rows, "[true1 true2 false] false")
-	rows, err = preview(false, 1)
-	w.ok(err)
-	w.equal("cut short", rows, "[true1] true")
-	_, err = preview(true, 0)
-	w.refused(err, codes.FailedPrecondition, "SQL_ERROR")
-	w.equal("schemas", w.sql("show schemas like 's' in database d"), "")
-
-	w.sql("create schema d.s; create table d.s.t as select 1 as id")
-	rows, err = preview(true, 0)
-	w.ok(err)
-	w.equal("incremental", rows, "[true2] false")
 }
 
 func TestAWatcherThatDoesNotReadHoldsNothingUp(t *testing.T) {

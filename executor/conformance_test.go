@@ -22,17 +22,20 @@ import (
 // TestConformance holds both engines to the same behaviour.
 func TestConformance(t *testing.T) {
 	cases := map[string]func(*world){
-		"steps run in parallel up to the threads":        parallelSteps,
-		"dependents do not wait for the row count":       earlyRelease,
-		"a failure skips only its descendants":           failureSkipsDescendants,
-		"a retry goes on from the failure":               retryGoesOn,
-		"a run outlives its caller and can be rejoined":  rejoin,
-		"a cancel stops the statement":                   cancelStops,
-		"a timeout stops the statement":                  timeoutStops,
-		"a retry can have another timeout":               retryWithMoreTime,
-		"a write that has committed survives the cancel": cancelAfterCommit,
-		"runs take turns at a target":                    runsTakeTurns,
-		"another executor finishes the run":              handOver,
+		"steps run in parallel up to the threads":           parallelSteps,
+		"dependents do not wait for the row count":          earlyRelease,
+		"a failure skips only its descendants":              failureSkipsDescendants,
+		"a retry goes on from the failure":                  retryGoesOn,
+		"a run outlives its caller and can be rejoined":     rejoin,
+		"a cancel stops the statement":                      cancelStops,
+		"a timeout stops the statement":                     timeoutStops,
+		"a retry can have another timeout":                  retryWithMoreTime,
+		"a write that has committed survives the cancel":    cancelAfterCommit,
+		"a cancel between the commit and the tests says so": cancelBeforeTests,
+		"a timeout passes while no executor is free":        timeoutWhileQueued,
+		"a published step is not written again":             handOverAfterPublishing,
+		"runs take turns at a target":                       runsTakeTurns,
+		"another executor finishes the run":                 handOver,
 	}
 	run := func(t *testing.T, configure func(*testing.T, *executor.Config)) {
 		for name, check := range cases {
@@ -143,14 +146,17 @@ func rejoin(w *world) {
 	reached, resume := w.pause("CREATE OR REPLACE", false)
 	request := w.plan(appending("t", "select 1 as n"))
 	ctx, hangUp := context.WithCancel(w.Context())
-	accepted, err := w.Start(ctx, request)
+	defer hangUp()
+	stream, err := w.raw.Execute(ctx, request)
 	w.ok(err)
-	w.equal("joined at first", accepted.GetJoined(), false)
+	first, err := stream.Recv()
+	w.ok(err)
+	w.equal("joined at first", first.GetAccepted().GetJoined(), false)
 	reached()
 	hangUp()
 
 	other := w.serve(w.config)
-	accepted, err = other.Start(w.Context(), request)
+	accepted, err := other.Start(w.Context(), request)
 	w.ok(err)
 	w.equal("joined later", accepted.GetJoined(), true)
 	resume()
@@ -180,9 +186,16 @@ func cancelStops(w *world) {
 
 func timeoutStops(w *world) {
 	w.run(upserting("t", "select 1 as id, 'a'::varchar as waited"), firstBuild)
-	request := w.plan(upserting("t", "select 2 as id, system$wait(600)::varchar as waited"))
-	request.Timeout = durationpb.New(time.Second)
-	o := w.execute(request)
+	const staged = `select count(*) from table(information_schema.query_history())
+		where query_text like 'CREATE OR REPLACE%system$' || 'wait%'`
+	// On a slow machine the timeout can pass before the statement begins. That would
+	// prove nothing, so the run is then repeated with more time.
+	var o outcome
+	for timeout := time.Second; w.sql(staged) == "0"; timeout *= 2 {
+		request := w.plan(upserting("t", "select 2 as id, system$wait(600)::varchar as waited"))
+		request.Timeout = durationpb.New(timeout)
+		o = w.execute(request)
+	}
 	w.equal("the run", []any{o.run.GetState(), o.run.GetError().GetReason()}, []any{trouvev1.RunState_RUN_STATE_FAILED, "TIMED_OUT"})
 	w.reports(o.last, failed("TIMED_OUT"))
 	w.await(waiting, "0")
@@ -260,4 +273,55 @@ func handOver(w *world) {
 	w.equal("attempt", o.run.GetAttempt(), int32(1))
 	w.reports(o.steps["t"], loaded{Rows: 2, Inserted: 1})
 	w.holds("d.s.child", "1; 1")
+}
+
+func cancelBeforeTests(w *world) {
+	request := w.plan(tested(w.builtLog(), "select 1 as n where false"))
+	w.once("COMMIT", func(c *faultproxy.Call) {
+		c.Forward()
+		if _, err := w.CancelRun(w.Context(), request.GetPlan().GetRunId()); err != nil {
+			w.Error(err)
+		}
+		c.Garble()
+	})
+	step := w.execute(request).last
+	w.reports(step, failed("CANCELLED"))
+	w.contains(step.GetError().GetMessage(), "The rows are in d.s.t", "its tests did not run")
+	w.equal("rows inserted", step.GetRowsInserted(), int64(1))
+
+	request.Retry = true
+	w.reports(w.execute(request).last, oneMore)
+}
+
+func timeoutWhileQueued(w *world) {
+	w.close()
+	w.config.MaxSteps = 1
+	w.service = w.serve(w.config)
+	_, err := w.Start(w.Context(), w.plan(table("slow", slowQuery)))
+	w.ok(err)
+	w.await(waiting, "1")
+
+	request := w.plan(table("queued", "select 1 as n"))
+	request.Timeout = durationpb.New(time.Second)
+	w.reports(w.execute(request).last, failed("TIMED_OUT"))
+	w.equal("the slow run's statements", w.sql(waiting), "1")
+}
+
+func handOverAfterPublishing(w *world) {
+	reached, _ := w.pause("SELECT COUNT(*) FROM d.s.parent", false)
+	request := w.plan(table("parent", "select 1 as n"), table("child", "select * from d.s.parent"))
+	_, err := w.Start(w.Context(), request)
+	w.ok(err)
+	reached()
+	w.close()
+
+	w.proxy.Intercept(func(c *faultproxy.Call) {
+		if strings.Contains(c.SQL, "REPLACE TABLE d.s.parent") {
+			w.Error("the parent was built again under its dependent")
+		}
+	})
+	o := follow(w.serve(w.config).WatchRun(w.Context(), request.GetPlan().GetRunId(), 0))
+	w.ok(o.err)
+	w.reports(o.steps["parent"], built)
+	w.reports(o.steps["child"], built)
 }

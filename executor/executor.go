@@ -63,6 +63,10 @@ type Config struct {
 
 	// Logger gets the service's log. By default there is none.
 	Logger *slog.Logger
+
+	// Tests shorten these waits.
+	delays       runner.Delays
+	storeTimeout time.Duration
 }
 
 // TemporalConfig says how to reach Temporal.
@@ -89,13 +93,15 @@ func (c *Config) setDefaults() {
 	c.MaxRuns = cmp.Or(c.MaxRuns, limits.Runs)
 	c.MaxWatchers = cmp.Or(c.MaxWatchers, limits.Watchers)
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	c.delays = c.delays.WithDefaults()
 	if c.Sandbox == nil {
 		c.Sandbox = locate.Address
 	}
 }
 
 func (c *Config) check() error {
-	switch postgres := store.IsPostgres(c.Store); {
+	postgres := store.IsPostgres(c.Store)
+	switch {
 	case postgres && c.Temporal == nil:
 		return errors.New("a PostgreSQL store needs Temporal, to hand the runs of a lost executor to another; add --temporal")
 	case !postgres && c.Temporal != nil:
@@ -118,10 +124,10 @@ type Service struct {
 	engine       engine.Engine
 	watchers     *feed.Hub
 
-	lifetime context.Context // ends when Close begins
-	end      context.CancelFunc
-	chores   sync.WaitGroup
-	close    func() error
+	lifetime   context.Context // It ends when Close begins.
+	end        context.CancelFunc
+	background sync.WaitGroup
+	close      func() error
 }
 
 // Open starts a service. The context bounds the start only.
@@ -136,7 +142,12 @@ func Open(ctx context.Context, c Config) (*Service, error) {
 	}
 	s := &Service{config: c, environments: environments, watchers: feed.NewHub(c.MaxWatchers)}
 	s.store, err = store.Open(ctx, store.Config{
-		Location: c.Store, Resumable: c.Resume, MaxRuns: c.MaxRuns, LeaseTTL: runner.LeaseTTL, Changed: s.watchers.Changed,
+		Location:  c.Store,
+		Resumable: c.Resume,
+		MaxRuns:   c.MaxRuns,
+		LeaseTTL:  c.delays.LeaseTTL,
+		Timeout:   c.storeTimeout,
+		Changed:   s.watchers.Changed,
 	})
 	if err != nil {
 		return nil, err
@@ -147,8 +158,7 @@ func Open(ctx context.Context, c Config) (*Service, error) {
 
 	s.lifetime, s.end = context.WithCancel(context.Background())
 	s.close = sync.OnceValue(s.shutDown)
-	s.every(reconcileInterval, "could not start runs", s.reconcile)
-	s.every(pruneInterval, "could not prune old runs", s.prune)
+	s.startBackgroundTasks()
 	return s, nil
 }
 
@@ -160,7 +170,14 @@ func (s *Service) startEngine(ctx context.Context) (err error) {
 		}
 	}
 	s.runner, err = runner.New(runner.Config{
-		Store: s.store, Environments: s.environments, Sandbox: c.Sandbox, Interactive: c.Interactive, LeaseWait: c.LeaseWait, Logger: c.Logger,
+		Store:        s.store,
+		Environments: s.environments,
+		Sandbox:      c.Sandbox,
+		Interactive:  c.Interactive,
+		InCluster:    c.Temporal != nil,
+		LeaseWait:    c.LeaseWait,
+		Delays:       c.delays,
+		Logger:       c.Logger,
 	})
 	if err != nil {
 		return err
@@ -172,12 +189,13 @@ func (s *Service) startEngine(ctx context.Context) (err error) {
 		return nil
 	}
 	temporal := engine.TemporalConfig(*c.Temporal)
-	temporal.Namespace, temporal.TaskQueue = cmp.Or(temporal.Namespace, "default"), cmp.Or(temporal.TaskQueue, "trouve")
+	temporal.Namespace = cmp.Or(temporal.Namespace, "default")
+	temporal.TaskQueue = cmp.Or(temporal.TaskQueue, "trouve")
 	s.engine, err = engine.DialTemporal(ctx, temporal, s.runner, bounds, c.Logger)
 	return err
 }
 
-// Check reports whether the store and the engine can be reached.
+// Check reports whether the store can be written and the engine can work.
 func (s *Service) Check(ctx context.Context) error {
 	if err := s.store.Check(ctx); err != nil {
 		return fmt.Errorf("the run store: %w", err)
@@ -195,7 +213,7 @@ func (s *Service) Close() error { return s.close() }
 
 func (s *Service) shutDown() error {
 	s.end()
-	s.chores.Wait()
+	s.background.Wait()
 	s.engine.Close()
 	s.runner.Close()
 	return s.store.Close()

@@ -18,21 +18,25 @@ const defaultPageSize = 50
 
 // GetRun implements [trouvev1.ExecutorServiceServer].
 func (s *Service) GetRun(ctx context.Context, request *trouvev1.GetRunRequest) (*trouvev1.GetRunResponse, error) {
-	head, err := s.head(ctx, request.GetRunId())
+	run, err := s.visibleRun(ctx, request.GetRunId())
 	if err != nil {
 		return nil, err
 	}
-	run, err := s.store.Summary(ctx, head)
-	return &trouvev1.GetRunResponse{Run: run}, s.status(err)
+	summary, err := s.store.Summary(ctx, run)
+	return &trouvev1.GetRunResponse{Run: summary}, s.status(err)
 }
 
 // GetRunPlan implements [trouvev1.ExecutorServiceServer].
 func (s *Service) GetRunPlan(ctx context.Context, request *trouvev1.GetRunPlanRequest) (*trouvev1.GetRunPlanResponse, error) {
-	head, err := s.head(ctx, request.GetRunId())
+	run, err := s.visibleRun(ctx, request.GetRunId())
 	if err != nil {
 		return nil, err
 	}
-	stored, err := s.store.Plan(ctx, head.RunID)
+	attempt := store.Attempt{RunID: run.RunID, Number: cmp.Or(request.GetAttempt(), run.Number)}
+	if attempt.Number < 1 || attempt.Number > run.Number {
+		return nil, rpcerr.InvalidField("attempt", "run %s has attempts 1 to %d, not %d", run.RunID, run.Number, attempt.Number)
+	}
+	stored, err := s.store.Plan(ctx, attempt)
 	return &trouvev1.GetRunPlanResponse{Plan: stored}, s.status(err)
 }
 
@@ -63,8 +67,9 @@ func (s *Service) ListStepRuns(ctx context.Context, request *trouvev1.ListStepRu
 		}
 		f.Trouve = name.Canonical()
 	}
-	if f.RunID = request.GetRunId(); f.RunID != "" || f.Trouve == "" {
-		if _, err := s.head(ctx, f.RunID); err != nil {
+	f.RunID = request.GetRunId()
+	if f.RunID != "" || f.Trouve == "" {
+		if _, err := s.visibleRun(ctx, f.RunID); err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +85,7 @@ type pageRequest interface {
 // pageToken is what a page token holds. It grants nothing: the filter comes from
 // the request and its caller each time.
 type pageToken struct {
-	Filter string // a hash of the list and the filter that it belongs to
+	Filter string // This is a hash of the list and the filter that the token belongs to.
 	Cursor store.Cursor
 }
 

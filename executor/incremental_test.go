@@ -98,7 +98,7 @@ func TestKeysAreCheckedBeforeTheTargetChanges(t *testing.T) {
 		return upserting("t", "select column1::int as id from values "+ids)
 	}
 	w.run(batch("(1)"), firstBuild)
-	w.contains(w.run(batch("(1), (1), (2)"), failed("DUPLICATE_KEY")).last.GetError().GetMessage(), "(id)", "2 rows share 1 value")
+	w.contains(w.run(batch("(1), (1), (2)"), failed("DUPLICATE_KEY")).last.GetError().GetMessage(), "(id)", "not unique in 2 rows")
 	w.contains(w.run(batch("(7), (7), (7)"), failed("DUPLICATE_KEY")).last.GetError().GetMessage(), "3 rows")
 	w.contains(w.run(batch("(2), (null)"), failed("NULL_KEY")).last.GetError().GetMessage(), "(id)", "1 row", "null_safe_keys")
 	w.holds("d.s.t", "1")
@@ -117,7 +117,7 @@ func TestKeysAreCheckedBeforeTheTargetChanges(t *testing.T) {
 func TestAKeyThatIsNoColumnIsNamed(t *testing.T) {
 	w := newWorld(t)
 	load := upserting("t", `select 1 as "id", 2 as v`)
-	w.equal("the first build's warning", w.run(load, firstBuild).last.GetWarnings()[0].GetCode(), failed("UNKNOWN_COLUMN"))
+	w.equal("the first build's warning", w.run(load, firstBuild).last.GetWarnings()[0].GetCode(), "UNKNOWN_COLUMN")
 	w.contains(w.run(load, failed("UNKNOWN_COLUMN")).last.GetError().GetMessage(), "the key id ", `"id", V`)
 	w.noStaging()
 }
@@ -145,13 +145,6 @@ func TestAChangeOfSQLWarnsUntilTheNextRebuild(t *testing.T) {
 	w.contains(w.run(changed, loaded{Rows: 4, Inserted: 1}).notices(), "SQL_CHANGED")
 	w.execute(w.planFor(&trouvev1.PlanRequest{Trouves: []*trouvev1.Trouve{changed}, RunMode: trouvev1.RunMode_RUN_MODE_FULL_REFRESH}))
 	w.equal("after the rebuild", w.run(changed, loaded{Rows: 2, Inserted: 1}).notices(), "")
-}
-
-func TestUndeclaredColumnsWarn(t *testing.T) {
-	w := newWorld(t)
-	declared := appending("t", "select 1 as id, 2 as extra")
-	declared.Columns = []*trouvev1.Column{{Name: "id"}, {Name: "gone"}}
-	w.contains(w.run(declared, firstBuild).notices(), "UNDECLARED_COLUMNS", "EXTRA", "GONE")
 }
 
 func TestATableFromBeforeItsLedgerIsAddedTo(t *testing.T) {

@@ -108,8 +108,8 @@ func TestAnOldFirstBuildCannotReplaceLaterLoads(t *testing.T) {
 	w.reports(w.execute(old).last, failed("SUPERSEDED")) // by the ledger, as this store knows of no later run
 
 	w.run(load, loaded{Rows: 3, Inserted: 1})
-	_, err := w.RetryRun(t.Context(), &trouvev1.RetryRunRequest{RunId: old.GetPlan().GetRunId()})
-	w.refused(err, codes.FailedPrecondition, "SUPERSEDED")
+	old.Retry = true
+	w.reports(w.execute(old).last, failed("SUPERSEDED"))
 	w.holds("d.s.t", "1; 1; 1")
 }
 
@@ -209,30 +209,50 @@ func TestWaitingForATargetIsBounded(t *testing.T) {
 	w.reports(o.steps["child"], failed("UPSTREAM_FAILED"))
 }
 
-// A dependent waits for a login and all up to the write or its commit.
+// The proxy holds back the parent's row count, which is the first request that the
+// dependent does not wait for, and counts the requests up to the dependent's login.
 func TestRequestsThatADependentWaitsFor(t *testing.T) {
-	for last, c := range map[string]struct {
-		trouve *trouvev1.Trouve
+	for name, test := range map[string]struct {
+		parent *trouvev1.Trouve
 		want   int32
 	}{
-		"plain":  {table("t", "select 1 as id"), 2},
-		"append": {appending("t", "select 1 as id"), 10},
-		"upsert": {upserting("t", "select 1 as id"), 12},
+		"plain":  {parent: table("t", "select 1 as id"), want: 2},
+		"append": {parent: appending("t", "select 1 as id"), want: 10},
+		"upsert": {parent: upserting("t", "select 1 as id"), want: 12},
 	} {
-		t.Run(last, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			w.execute(w.plan(c.trouve))
-			var requests, waitedFor atomic.Int32
+			w.execute(w.plan(test.parent))
+			var requests, logins, waitedFor atomic.Int32
+			childStarted := make(chan struct{})
 			w.proxy.Intercept(func(call *faultproxy.Call) {
-				if call.IsLogin() || call.SQL != "" && !strings.HasPrefix(call.SQL, "SHOW SCHEMAS") { // which is once a run
+				switch {
+				case call.IsLogin() && logins.Add(1) == 2:
+					waitedFor.Store(requests.Load())
+					close(childStarted)
+				case call.SQL == "SELECT COUNT(*) FROM d.s.t":
+					select {
+					case <-childStarted:
+					case <-call.Request.Context().Done():
+					}
+				case strings.HasPrefix(call.SQL, "SHOW SCHEMAS"): // A run sends it once, not each step.
+				case call.IsLogin() || call.SQL != "":
 					requests.Add(1)
 				}
-				if call.SQL == "COMMIT" || strings.HasPrefix(call.SQL, "CREATE OR REPLACE") {
-					waitedFor.Store(requests.Load())
-				}
 			})
-			w.execute(w.plan(c.trouve))
-			w.equal("requests", waitedFor.Load(), c.want)
+			w.execute(w.plan(test.parent, table("child", "select * from d.s.t")))
+			w.equal("requests", waitedFor.Load(), test.want)
 		})
+	}
+}
+
+func TestRunIDsThatDifferInCaseAreTwoRunsInACollatedLedger(t *testing.T) {
+	w := newWorld(t)
+	load := w.builtLog()
+	w.sql(`create or replace table d.s._trouve_t as
+		select run_id collate 'en-ci' as run_id, trouve collate 'en-ci' as trouve, * exclude (run_id, trouve) from d.s._trouve_t`)
+	for i, runID := range []string{"r1", "R1"} {
+		request := w.planFor(&trouvev1.PlanRequest{RunId: runID, Trouves: []*trouvev1.Trouve{load}})
+		w.reports(w.execute(request).last, loaded{Rows: int64(2 + i), Inserted: 1})
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/trouve-sql/trouve/executor/internal/failure"
 	"github.com/trouve-sql/trouve/executor/internal/plan"
-	"github.com/trouve-sql/trouve/executor/internal/runner"
 	"github.com/trouve-sql/trouve/internal/config/envfile"
 	"github.com/trouve-sql/trouve/internal/limits"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
@@ -145,7 +145,7 @@ func (p *preview) status(ctx context.Context, err error) error {
 			"even with no rows, the result is larger than the limit of %d MiB on a preview", limits.PreviewBytes>>20)
 	}
 
-	described := runner.Describe(err)
+	described := failure.Describe(err)
 	metadata := map[string]string{
 		"error_number": strconv.Itoa(int(described.GetErrorNumber())),
 		"sql_state":    described.GetSqlState(),

@@ -147,6 +147,7 @@ func (s stored) savedPlanRuns() {
 	s.noStaging()
 
 	// The store knows the targets for its own, though the project has moved.
+	s.run(table("total", "select 0 as n"), built)
 	_, err := s.RetryRun(s.Context(), &trouvev1.RetryRunRequest{RunId: "failed"})
 	s.refused(err, codes.FailedPrecondition, "SUPERSEDED")
 }

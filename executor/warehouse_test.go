@@ -9,6 +9,7 @@ import (
 
 	"github.com/trouve-sql/trouve/executor"
 	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
+	"github.com/trouve-sql/trouve/internal/testing/testserver"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -54,11 +55,15 @@ func TestTwoRolesShareASchema(t *testing.T) {
 	w.reports(o.steps["two"], firstBuild)
 }
 
-func TestTheTargetIsFoundAmongManyAndOnlyByItsName(t *testing.T) {
+func TestTheTargetIsFoundOnlyByItsName(t *testing.T) {
 	w := newWorld(t)
 	w.sql("create schema d.s; create table d.s.axb as select 1 as n; create table d.s.a_b_c as select 1 as n")
 	w.run(appending("a_b", "select 1 as n"), firstBuild)
+}
 
+func TestTheTargetIsFoundAmongManyObjects(t *testing.T) {
+	testserver.SkipIfShort(t)
+	w := newWorld(t)
 	w.run(appending("zzz", "select 1 as n"), firstBuild)
 	for i := range 10_001 {
 		w.sql(fmt.Sprintf("create view d.s.v%d as select 1 as n", i))

@@ -41,6 +41,7 @@ type world struct {
 type service struct {
 	*client.Executor
 	raw   trouvev1.ExecutorServiceClient
+	check func(context.Context) error
 	close func()
 }
 
@@ -65,6 +66,7 @@ func newWorld(t *testing.T, configure ...func(*executor.Config)) *world {
 		Sandbox:      func(context.Context, string) (string, error) { return w.proxy.Addr(), nil },
 		Drain:        time.Millisecond,
 	}
+	executor.WithFirstRetry(10 * time.Millisecond)(&w.config)
 	for _, change := range configure {
 		change(&w.config)
 	}
@@ -105,7 +107,7 @@ func (w *world) serve(c executor.Config) *service {
 	conn, err := client.Dial(listener.Addr().String(), client.Options{})
 	w.ok(err)
 
-	s := &service{Executor: client.NewExecutor(conn), raw: trouvev1.NewExecutorServiceClient(conn)}
+	s := &service{Executor: client.NewExecutor(conn), raw: trouvev1.NewExecutorServiceClient(conn), check: impl.Check}
 	s.close = sync.OnceFunc(func() {
 		w.ok(impl.Close())
 		server.Stop()

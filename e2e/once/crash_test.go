@@ -20,8 +20,8 @@ func TestEveryFaultAtEveryRequest(t *testing.T) {
 	defer group.Wait()
 	for _, s := range scenarios {
 		for _, request := range w.discover(t, s) {
-			for _, f := range faultsAt(request) {
-				b := blow{f, request}
+			for _, f := range faultsFor(request) {
+				b := faultAt{f, request}
 				group.Run(s.name+"/"+b.String(), func(t *testing.T) { w.verify(t, s, b) })
 			}
 		}
@@ -33,10 +33,10 @@ func TestEveryFaultAtEveryRequest(t *testing.T) {
 func TestSecondKillAtEveryRequestOfARecovery(t *testing.T) {
 	w, group := newShop(t), harness.NewGroup(t, width)
 	defer group.Wait()
-	first := blow{killedBefore, "COMMIT 1"}
+	first := faultAt{killedBefore, "COMMIT 1"}
 	requests := w.discover(t, upserting, first)
 	for _, request := range requests[slices.Index(requests, first.at)+1:] {
-		second := blow{killedAfter, request}
+		second := faultAt{killedAfter, request}
 		group.Run(second.String(), func(t *testing.T) { w.verify(t, upserting, first, second) })
 	}
 }
@@ -104,9 +104,9 @@ func TestKillsDoubleRowsWithoutTheLedger(t *testing.T) {
 		doubled := slices.Sorted(slices.Values(append([]string{"2 new", "3 new", "4 new"}, c.want.Rows...)))
 
 		for i, request := range requests {
-			for _, b := range []blow{{killedBefore, request}, {killedAfter, request}} {
+			for _, b := range []faultAt{{killedBefore, request}, {killedAfter, request}} {
 				group.Run("without the "+c.without+"/"+b.String(), func(t *testing.T) {
-					got, _ := w.try(t, trial{scenario: c.scenario, blows: []blow{b}, omit: c.omit})
+					got, _ := w.try(t, trial{scenario: c.scenario, faults: []faultAt{b}, omit: c.omit})
 					if i < effect || i == effect && !b.arrives {
 						c.check(t, got)
 					} else if c.diff(got) == "" || !slices.Equal(got.Rows, doubled) {

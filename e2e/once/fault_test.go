@@ -28,9 +28,9 @@ var (
 	requestLate  = fault{name: "unanswered and late", reply: (*faultproxy.Call).Garble, late: true}
 )
 
-// faultsAt returns the faults to try at a request of a tape. For one that changes
+// faultsFor returns the faults to try at a request of a requestLog. For one that changes
 // nothing, to be late is no different from the others.
-func faultsAt(request string) []fault {
+func faultsFor(request string) []fault {
 	faults := []fault{killedBefore, killedAfter, replyDropped, replyGarbled}
 	switch kind, _, _ := strings.Cut(request, " "); kind {
 	case "login", "logout", "SHOW", "SELECT":
@@ -42,9 +42,9 @@ func faultsAt(request string) []fault {
 
 func (f fault) kills() bool { return f.reply == nil }
 
-// strike does the fault to a call. It calls struck with a copy of the request,
+// inject does the fault to a call. It calls struck with a copy of the request,
 // and for a fault that kills it then waits for someone to do so.
-func (f fault) strike(call *faultproxy.Call, struck func(*faultproxy.Call)) {
+func (f fault) inject(call *faultproxy.Call, struck func(*faultproxy.Call)) {
 	alive := call.Request.Context()
 	again := *call
 	again.Request = call.Request.Clone(context.WithoutCancel(alive))
@@ -60,16 +60,16 @@ func (f fault) strike(call *faultproxy.Call, struck func(*faultproxy.Call)) {
 	}
 }
 
-// A tape names the requests of one executor, as "login 1" or "SELECT 3". Unlike
+// A requestLog names the requests of one executor, as "login 1" or "SELECT 3". Unlike
 // its place in the whole, a request's name is the same in every run, though the
 // executor does not wait for a logout before it goes on.
-type tape struct {
+type requestLog struct {
 	mu     sync.Mutex
 	counts map[string]int
 	names  []string
 }
 
-func (t *tape) record(call *faultproxy.Call) string {
+func (t *requestLog) record(call *faultproxy.Call) string {
 	kind := call.Request.URL.Path
 	switch words := strings.Fields(call.SQL); {
 	case len(words) > 0:
@@ -91,7 +91,7 @@ func (t *tape) record(call *faultproxy.Call) string {
 	return name
 }
 
-func (t *tape) requests() []string {
+func (t *requestLog) requests() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.names

@@ -9,20 +9,20 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-// A puppet is a run on an executor and a store of its own, which stops before
+// A pausableRun is a run on an executor and a store of its own, which stops before
 // each of some requests until it is told to go on.
-type puppet struct {
+type pausableRun struct {
 	stopped, resume chan struct{}
 	finish          func()
 }
 
-func (w *world) startPuppet(t *testing.T, request *trouvev1.ExecuteRequest, stops ...string) *puppet {
+func (w *world) startPausableRun(t *testing.T, request *trouvev1.ExecuteRequest, stops ...string) *pausableRun {
 	t.Helper()
-	p := &puppet{stopped: make(chan struct{}, len(stops)), resume: make(chan struct{}, len(stops))}
-	var tape tape
+	p := &pausableRun{stopped: make(chan struct{}, len(stops)), resume: make(chan struct{}, len(stops))}
+	var requests requestLog
 	ctx, process := harness.Context(t), harness.StartProxied(t, w.Sandbox)
 	process.Proxy.Intercept(func(call *faultproxy.Call) {
-		if slices.Contains(stops, tape.record(call)) {
+		if slices.Contains(stops, requests.record(call)) {
 			p.stopped <- struct{}{}
 			select {
 			case <-p.resume:
@@ -43,7 +43,7 @@ func (w *world) startPuppet(t *testing.T, request *trouvev1.ExecuteRequest, stop
 	return p
 }
 
-func (p *puppet) advance(t *testing.T) {
+func (p *pausableRun) advance(t *testing.T) {
 	t.Helper()
 	p.resume <- struct{}{}
 	harness.Receive(t, "the next stop", p.stopped)
@@ -74,7 +74,7 @@ func TestLoadIsOvertaken(t *testing.T) {
 
 		group.Run(c.name+"/by a load", func(t *testing.T) {
 			s, table := prepare(t)
-			load := w.startPuppet(t, w.request(t, asConfigured, table), "BEGIN 1")
+			load := w.startPausableRun(t, w.request(t, asConfigured, table), "BEGIN 1")
 			s.change(t, 1, 2)
 			s.run(t, table)
 			load.finish()
@@ -85,8 +85,8 @@ func TestLoadIsOvertaken(t *testing.T) {
 		// ledger's version stands still.
 		group.Run(c.name+"/by a rebuild that was claimed before", func(t *testing.T) {
 			s, table := prepare(t)
-			rebuild := w.startPuppet(t, w.request(t, fullRefresh, table), "CREATE 1", "UPDATE 2")
-			load := w.startPuppet(t, w.request(t, asConfigured, table), "BEGIN 1")
+			rebuild := w.startPausableRun(t, w.request(t, fullRefresh, table), "CREATE 1", "UPDATE 2")
+			load := w.startPausableRun(t, w.request(t, asConfigured, table), "BEGIN 1")
 			s.change(t, 1, 2)
 			rebuild.advance(t)
 			load.finish()

@@ -34,7 +34,7 @@ func TestRandomHistories(t *testing.T) {
 	defer group.Wait()
 	for seed := range *seeds {
 		group.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			h := &history{source: w.newSource(t), random: rand.New(rand.NewPCG(seed, 0)), doomed: make(chan *site, 2*faultsPerRound)}
+			h := &history{source: w.newSource(t), random: rand.New(rand.NewPCG(seed, 0)), killQueue: make(chan *site, 2*faultsPerRound)}
 			for _, name := range []string{"east", "west"} {
 				process := harness.StartProxied(t, w.Sandbox)
 				h.sites = append(h.sites, &site{Proxied: process, name: name, executor: connect(t, process)})
@@ -50,9 +50,9 @@ func TestRandomHistories(t *testing.T) {
 // A history is rounds of overlapping runs on one source.
 type history struct {
 	*source
-	random *rand.Rand
-	sites  []*site
-	doomed chan *site // those that wait to be killed
+	random    *rand.Rand
+	sites     []*site
+	killQueue chan *site // those that wait to be killed
 }
 
 // A site is an executor with a store of its own.
@@ -69,9 +69,9 @@ func (h *history) round(t *testing.T) {
 	h.change(t, h.keys()...)
 	trouves := []*trouvev1.Trouve{h.history(), h.latest(), h.archive()}
 
-	var calm []func()
+	var stops []func()
 	for _, s := range h.sites {
-		calm = append(calm, h.disturb(t, s, trouves))
+		stops = append(stops, h.disturb(t, s, trouves))
 	}
 	var runs sync.WaitGroup
 	for range 2 + h.random.IntN(2) {
@@ -80,7 +80,7 @@ func (h *history) round(t *testing.T) {
 	ended := make(chan struct{})
 	go func() {
 		runs.Wait()
-		for _, stop := range calm {
+		for _, stop := range stops {
 			stop()
 		}
 		close(ended)
@@ -88,11 +88,11 @@ func (h *history) round(t *testing.T) {
 
 	for {
 		select {
-		case s := <-h.doomed:
+		case s := <-h.killQueue:
 			s.Stop(t, os.Kill)
 			s.Start(t)
 		case <-ended:
-			if len(h.doomed) == 0 {
+			if len(h.killQueue) == 0 {
 				h.check(t, trouves...)
 				return
 			}
@@ -118,9 +118,10 @@ func (h *history) disturb(t *testing.T, s *site, trouves []*trouvev1.Trouve) (st
 	for range faultsPerRound {
 		f := []fault{killedBefore, killedAfter, replyDropped, replyGarbled, requestLate}[h.random.IntN(5)]
 		script[h.random.IntN(horizon)] = func(call *faultproxy.Call) {
-			f.strike(call, func(*faultproxy.Call) {
-				if t.Logf("%s: %s %s %.70q", s.name, f.name, call.Request.URL.Path, call.SQL); f.kills() {
-					h.doomed <- s
+			f.inject(call, func(*faultproxy.Call) {
+				t.Logf("%s: %s %s %.70q", s.name, f.name, call.Request.URL.Path, call.SQL)
+				if f.kills() {
+					h.killQueue <- s
 				}
 			})
 		}
@@ -179,14 +180,14 @@ func (h *history) drawRun(t *testing.T, trouves []*trouvev1.Trouve) func() {
 					t.Errorf("%s: %v", s.name, err)
 				}
 				cancelled = event.GetRunFinished().GetState() == trouvev1.RunState_RUN_STATE_CANCELLED
-				s.judge(t, event.GetStepFinished())
+				s.checkStep(t, event.GetStepFinished())
 			}
 		}
 	}
 }
 
-// judge fails the test if a step has ended in a way that the history cannot explain.
-func (s *site) judge(t *testing.T, step *trouvev1.StepRun) {
+// checkStep fails the test if a step has ended in a way that the history cannot explain.
+func (s *site) checkStep(t *testing.T, step *trouvev1.StepRun) {
 	if step == nil {
 		return
 	}

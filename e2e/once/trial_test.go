@@ -1,7 +1,10 @@
 package once
 
 import (
+	"database/sql"
+	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -9,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/testing/protocmp"
+	_ "modernc.org/sqlite" // It registers the driver with which forgetPhases opens a store.
 
 	"github.com/trouve-sql/trouve/e2e/harness"
 	"github.com/trouve-sql/trouve/internal/testing/faultproxy"
@@ -84,17 +88,19 @@ func newShop(t *testing.T) *world {
 // A trial is a scenario on an executor of its own, and what goes wrong.
 type trial struct {
 	scenario
-	blows []blow // in the order in which they strike
-	omit  string // statements that hold this text do nothing; "" for none
+	faults []faultAt // They are in the order in which they happen.
+	// omit takes a guard out: statements that hold this text do nothing. The run store
+	// then also forgets how far the step had come, which would guard the load too.
+	omit string
 }
 
-// A blow is a fault at one request, by its name on a tape.
-type blow struct {
+// A faultAt is a fault at one request, by its name on a requestLog.
+type faultAt struct {
 	fault
 	at string
 }
 
-func (b blow) String() string { return b.name + " " + b.at }
+func (b faultAt) String() string { return b.name + " " + b.at }
 
 // prepare returns a new database, as the scenario needs it, and the run to try.
 func (w *world) prepare(t *testing.T, s scenario) (database string, request *trouvev1.ExecuteRequest) {
@@ -107,19 +113,20 @@ func (w *world) prepare(t *testing.T, s scenario) (database string, request *tro
 }
 
 // try runs a trial to its end, and returns the executor's requests too.
-func (w *world) try(t *testing.T, c trial) (outcome, *tape) {
+func (w *world) try(t *testing.T, c trial) (outcome, *requestLog) {
 	t.Helper()
 	database, request := w.prepare(t, c.scenario)
-	tape, struck := &tape{}, make(chan *faultproxy.Call, len(c.blows))
-	process := harness.StartProxied(t, w.Sandbox)
+	sent, struck := &requestLog{}, make(chan *faultproxy.Call, len(c.faults))
+	storePath := filepath.Join(t.TempDir(), "runs.db")
+	process := harness.StartProxied(t, w.Sandbox, "--store", storePath)
 	process.Proxy.Intercept(func(call *faultproxy.Call) {
 		if c.omit != "" && strings.Contains(call.SQL, c.omit) {
 			call.Rewrite("SELECT 1")
 		}
-		name := tape.record(call)
-		for _, b := range c.blows {
+		name := sent.record(call)
+		for _, b := range c.faults {
 			if b.at == name {
-				b.strike(call, func(request *faultproxy.Call) { struck <- request })
+				b.inject(call, func(request *faultproxy.Call) { struck <- request })
 			}
 		}
 	})
@@ -129,38 +136,55 @@ func (w *world) try(t *testing.T, c trial) (outcome, *tape) {
 		t.Fatal(err)
 	}
 	var late *faultproxy.Call
-	for _, b := range c.blows {
-		if call := harness.Receive(t, "the request "+b.at, struck); b.late {
+	for _, b := range c.faults {
+		call := harness.Receive(t, "the request "+b.at, struck)
+		if b.late {
 			late = call
 		}
 		if b.kills() {
 			process.Stop(t, os.Kill)
+			if c.omit != "" {
+				forgetPhases(t, storePath)
+			}
 			process.Start(t)
 		}
 	}
 	events := harness.Succeed(t, executor.WatchRun(ctx, request.GetPlan().GetRunId(), 0))
 	if late != nil {
-		if late.Forward(); late.Reply == nil {
+		late.Forward()
+		if late.Reply == nil {
 			t.Fatal("the late request did not reach the warehouse")
 		}
 	}
 	process.Stop(t, syscall.SIGTERM) // which waits for the last logout
-	return w.outcome(t, database, events), tape
+	return w.outcome(t, database, events), sent
+}
+
+func forgetPhases(t *testing.T, storePath string) {
+	t.Helper()
+	db, err := sql.Open("sqlite", storePath)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = db.ExecContext(t.Context(), "UPDATE steps SET phase = 0")
+	if err := errors.Join(err, db.Close()); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // verify runs a trial that must end as if nothing had gone wrong, and returns the
 // executor's requests.
-func (w *world) verify(t *testing.T, s scenario, blows ...blow) []string {
+func (w *world) verify(t *testing.T, s scenario, faults ...faultAt) []string {
 	t.Helper()
-	got, tape := w.try(t, trial{scenario: s, blows: blows})
+	got, sent := w.try(t, trial{scenario: s, faults: faults})
 	s.check(t, got)
-	return tape.requests()
+	return sent.requests()
 }
 
 // discover is like verify, for a trial whose requests are to be struck in turn.
-func (w *world) discover(t *testing.T, s scenario, blows ...blow) []string {
+func (w *world) discover(t *testing.T, s scenario, faults ...faultAt) []string {
 	t.Helper()
-	requests := w.verify(t, s, blows...)
+	requests := w.verify(t, s, faults...)
 	for _, name := range []string{"login 1", "COMMIT 1", "logout 1"} {
 		if !slices.Contains(requests, name) {
 			t.Fatalf("%s: %q is not among the requests %q", s.name, name, requests)

@@ -13,18 +13,18 @@ import (
 // world is what the cases of a test share. They keep apart by database.
 type world struct {
 	*harness.Sandbox
-	planner   *client.Planner
-	calm      *client.Executor // one that nothing disturbs
-	databases atomic.Int64
+	planner     *client.Planner
+	undisturbed *client.Executor
+	databases   atomic.Int64
 }
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	sandbox := harness.StartSandbox(t)
 	return &world{
-		Sandbox: sandbox,
-		planner: client.NewPlanner(harness.Dial(t, client.Options{}, harness.StartPlanner(t))),
-		calm:    connect(t, harness.StartProxied(t, sandbox)),
+		Sandbox:     sandbox,
+		planner:     client.NewPlanner(harness.Dial(t, client.Options{}, harness.StartPlanner(t))),
+		undisturbed: connect(t, harness.StartProxied(t, sandbox)),
 	}
 }
 
@@ -54,7 +54,7 @@ func (w *world) request(t *testing.T, mode trouvev1.RunMode, trouves ...*trouvev
 // run runs Trouves undisturbed.
 func (w *world) run(t *testing.T, trouves ...*trouvev1.Trouve) {
 	t.Helper()
-	harness.Succeed(t, w.calm.Execute(harness.Context(t), w.request(t, asConfigured, trouves...)))
+	harness.Succeed(t, w.undisturbed.Execute(harness.Context(t), w.request(t, asConfigured, trouves...)))
 }
 
 const (

@@ -2,7 +2,6 @@ package snowflake
 
 import (
 	"context"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"os"
@@ -41,7 +40,7 @@ func connect(ctx context.Context, login envfile.Login, o Options, via *transport
 	if err != nil {
 		return nil, loginError(ctx, err, login, via.last.Load())
 	}
-	queryer, ok := conn.(driver.QueryerContext)
+	queryer, ok := conn.(connection)
 	if !ok {
 		return nil, fmt.Errorf("the driver's %T cannot run queries", conn)
 	}

@@ -12,8 +12,8 @@ import (
 // it gives to query. If the database does not, the error [Is] ContainerNotFound or
 // ObjectNotFound.
 func SchemaExists(name sqlname.Name, query func(sql string) (*Result, error)) (bool, error) {
-	pattern := strings.ReplaceAll(name.Schema.Value(), `\`, "_") // which matches the name, and maybe more
-	found, err := query(fmt.Sprintf("SHOW SCHEMAS LIKE %s IN DATABASE %s", sqllex.Literal(pattern), name.Database))
+	pattern := strings.ReplaceAll(name.Schema.Value(), `\`, "_") // This matches the name, and maybe more.
+	found, err := query(fmt.Sprintf("SHOW SCHEMAS LIKE %s IN DATABASE %s", sqllex.Literal(pattern), quoted(name.Database)))
 	if err != nil {
 		return false, err
 	}
@@ -23,4 +23,19 @@ func SchemaExists(name sqlname.Name, query func(sql string) (*Result, error)) (b
 		}
 	}
 	return false, nil
+}
+
+// ShowFirst returns a SHOW statement for a class of objects, such as OBJECTS or VIEWS.
+// If the named object is of that class, it is the one row of the result. If not, the
+// result may be another object, whose name starts in the same way.
+func ShowFirst(class string, name sqlname.Name) string {
+	// Objects come in order of name, so the exact name is the first that starts with it.
+	return fmt.Sprintf("SHOW %s IN SCHEMA %s.%s STARTS WITH %s LIMIT 1",
+		class, quoted(name.Database), quoted(name.Schema), sqllex.Literal(name.Table.Value()))
+}
+
+// quoted spells an identifier in quotes. SHOW reserves words that other statements do
+// not, such as ACCOUNT and ISSUE.
+func quoted(ident sqlname.Ident) string {
+	return `"` + strings.ReplaceAll(ident.Value(), `"`, `""`) + `"`
 }

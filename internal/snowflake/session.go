@@ -6,8 +6,11 @@
 package snowflake
 
 import (
+	"context"
 	"database/sql/driver"
 	"sync"
+
+	sf "github.com/snowflakedb/gosnowflake/v2"
 )
 
 // Options are the settings in which the sessions of one login differ.
@@ -36,7 +39,11 @@ type Session struct {
 }
 
 // connection is the part of the driver's connection that runs statements.
-type connection = driver.QueryerContext
+type connection interface {
+	driver.QueryerContext
+	// QueryArrowStream is the one call that gives all that Snowflake says of a type.
+	QueryArrowStream(ctx context.Context, sql string, args ...driver.NamedValue) (sf.ArrowStreamLoader, error)
+}
 
 // ID returns Snowflake's number for the session.
 func (s *Session) ID() string { return s.id }

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"sync/atomic"
 
+	sf "github.com/snowflakedb/gosnowflake/v2"
+
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 )
 
@@ -93,16 +95,33 @@ type borrowedConn struct {
 	closed atomic.Bool
 }
 
-func (c *borrowedConn) QueryContext(ctx context.Context, sql string, args []driver.NamedValue) (driver.Rows, error) {
+func (c *borrowedConn) QueryContext(ctx context.Context, sql string, args []driver.NamedValue) (rows driver.Rows, err error) {
+	err = c.send(ctx, func(conn connection) error {
+		rows, err = conn.QueryContext(ctx, sql, args)
+		return err
+	})
+	return rows, err
+}
+
+func (c *borrowedConn) QueryArrowStream(ctx context.Context, sql string, args ...driver.NamedValue) (result sf.ArrowStreamLoader, err error) {
+	err = c.send(ctx, func(conn connection) error {
+		result, err = conn.QueryArrowStream(ctx, sql, args...)
+		return err
+	})
+	return result, err
+}
+
+// send makes one call of the driver, and notes if that leaves the session unusable.
+func (c *borrowedConn) send(ctx context.Context, call func(connection) error) error {
 	if c.closed.Load() || c.shared.unusable.Load() {
-		return nil, errors.New("the shared session is closed, or was lost at an earlier statement")
+		return errors.New("the shared session is closed, or was lost at an earlier statement")
 	}
-	rows, err := c.shared.session.conn.QueryContext(ctx, sql, args)
+	err := call(c.shared.session.conn)
 	if err != nil {
 		failure := translate(err)
 		if ctx.Err() != nil || failure.Unreachable() || Is(failure, sessionEnded...) {
 			c.shared.unusable.Store(true)
 		}
 	}
-	return rows, err
+	return err
 }

@@ -2,61 +2,89 @@
 package columns
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/trouve-sql/trouve/internal/snowflake"
-	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 )
 
-const maxPrecision = 38
+const (
+	maxPrecision = 38
+	// Snowflake describes text and binary expressions of unknown length as longer than
+	// the columns that CREATE TABLE AS makes for them. These are those columns' sizes.
+	storedTextSize   = 16 << 20
+	storedBinarySize = 8 << 20
+)
 
 // Comparison says what it takes to load a query's rows into a table.
 type Comparison struct {
-	// Changes describes each difference that only a rebuild can mend.
-	Changes []string
-	// Widen lists the table's columns that are too small, with the type they need.
-	Widen []snowflake.Column
-	// Reordered says that the query has the table's columns in another order.
+	// Added lists the columns that only the query has, and Removed those that only the
+	// table has.
+	Added, Removed []snowflake.Column
+	// Retyped lists the columns whose values the table could not hold unchanged.
+	Retyped []Retyped
+	// Widened lists the table's columns that are too small, with the type they need.
+	Widened []snowflake.Column
+	// Reordered says that the two lists of names are not equal, place by place.
 	Reordered bool
 }
+
+// Retyped is a column with two types.
+type Retyped struct {
+	Name             string
+	InQuery, InTable snowflake.Type
+}
+
+// Fits reports whether the rows can be loaded, once the Widened columns are widened.
+func (c Comparison) Fits() bool { return len(c.Added)+len(c.Removed)+len(c.Retyped) == 0 }
 
 // Compare matches the columns by name.
 func Compare(query, table []snowflake.Column) Comparison {
 	queryNames, tableNames := Names(query), Names(table)
-	c := Comparison{Changes: DiffNames(queryNames, tableNames, "the table"), Reordered: !slices.Equal(queryNames, tableNames)}
-	for _, q := range query {
-		i := slices.Index(tableNames, q.Name)
+	c := Comparison{Reordered: !slices.Equal(queryNames, tableNames)}
+	for _, incoming := range query {
+		i := slices.Index(tableNames, incoming.Name)
 		if i < 0 {
+			c.Added = append(c.Added, incoming)
 			continue
 		}
-		switch needed, ok := holding(table[i].Type, q.Type); {
-		case !ok:
-			c.Changes = append(c.Changes, fmt.Sprintf("%s is %s in the query and %s in the table", sqlname.Exact(q.Name), q.Type, table[i].Type))
-		case needed != table[i].Type:
-			c.Widen = append(c.Widen, snowflake.Column{Name: q.Name, Type: needed})
+		existing := table[i].Type
+		needed, possible := widenedType(existing, incoming.Type)
+		switch {
+		case !possible:
+			c.Retyped = append(c.Retyped, Retyped{Name: incoming.Name, InQuery: incoming.Type, InTable: existing})
+		case needed != existing:
+			c.Widened = append(c.Widened, snowflake.Column{Name: incoming.Name, Type: needed})
+		}
+	}
+	for _, existing := range table {
+		if !slices.Contains(queryNames, existing.Name) {
+			c.Removed = append(c.Removed, existing)
 		}
 	}
 	return c
 }
 
-// holding returns the type to which a column can be altered so that it holds the
-// incoming values as they are, or false if there is none.
-func holding(column, incoming snowflake.Type) (snowflake.Type, bool) {
-	if column.Name != incoming.Name || incoming.Scale > column.Scale {
+// widenedType returns the type to which a column can be altered so that it holds the
+// incoming values unchanged. It returns false if there is none.
+func widenedType(column, incoming snowflake.Type) (snowflake.Type, bool) {
+	if column.Name != incoming.Name || column.Fields != incoming.Fields || incoming.Scale > column.Scale {
 		return column, false
 	}
+	// A value that is still too long or too large after this fails the load with an
+	// error. Only decimals and fractions of a second are lost without one.
 	switch column.Name {
 	case "VARCHAR":
-		column.Size = max(column.Size, incoming.Size)
+		column.Size = max(column.Size, min(incoming.Size, storedTextSize))
+		return column, true
 	case "NUMBER":
 		wholeDigits := incoming.Size - incoming.Scale
 		column.Size = max(column.Size, min(wholeDigits+column.Scale, maxPrecision))
+		return column, true
+	case "BINARY":
+		return column, min(incoming.Size, storedBinarySize) <= column.Size
 	default:
 		return column, incoming.Size <= column.Size
 	}
-	return column, true
 }
 
 // Names returns the names of the columns, as Snowflake stores them.
@@ -66,27 +94,4 @@ func Names(columns []snowflake.Column) []string {
 		names[i] = column.Name
 	}
 	return names
-}
-
-// DiffNames describes how the names of a query's columns differ from some other
-// names, apart from their order.
-func DiffNames(query, other []string, otherIs string) []string {
-	var changes []string
-	missing := slices.DeleteFunc(slices.Clone(other), func(name string) bool { return slices.Contains(query, name) })
-	for _, name := range query {
-		if slices.Contains(other, name) {
-			continue
-		}
-		i := slices.IndexFunc(missing, func(m string) bool { return strings.EqualFold(m, name) })
-		if i < 0 {
-			changes = append(changes, fmt.Sprintf("%s is in the query but not in %s", sqlname.Exact(name), otherIs))
-			continue
-		}
-		changes = append(changes, fmt.Sprintf("%s in the query differs only in case from %s in %s", sqlname.Exact(name), sqlname.Exact(missing[i]), otherIs))
-		missing = slices.Delete(missing, i, i+1)
-	}
-	for _, name := range missing {
-		changes = append(changes, fmt.Sprintf("%s is in %s but not in the query", sqlname.Exact(name), otherIs))
-	}
-	return changes
 }

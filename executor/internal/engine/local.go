@@ -9,30 +9,38 @@ import (
 	"github.com/trouve-sql/trouve/executor/internal/runner"
 	"github.com/trouve-sql/trouve/executor/internal/schedule"
 	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/retry"
 )
 
 // Local drives runs within this process.
 type Local struct {
 	runner Runner
 	log    *slog.Logger
-	slots  chan struct{} // one for each step in flight
+	slots  chan struct{} // It has an element for each step in flight.
 	drain  time.Duration
 
-	closing  chan struct{}   // closed when no more steps may start
-	lifetime context.Context // ends when those in flight must stop
+	// accepting ends when no more steps may start.
+	accepting     context.Context
+	stopAccepting context.CancelFunc
+	// lifetime ends when the steps in flight must stop.
+	lifetime context.Context
 	handOver context.CancelFunc
 
 	mu      sync.Mutex
-	driving map[store.Attempt]bool // nil once closing
+	driving map[store.Attempt]bool // It is nil once the engine is closing.
 	drivers sync.WaitGroup
 }
 
 // NewLocal returns an engine that is ready for use.
 func NewLocal(r Runner, limits Limits, log *slog.Logger) *Local {
 	e := &Local{
-		runner: r, log: log, slots: make(chan struct{}, limits.MaxSteps), drain: limits.Drain,
-		closing: make(chan struct{}), driving: map[store.Attempt]bool{},
+		runner:  r,
+		log:     log,
+		slots:   make(chan struct{}, limits.MaxSteps),
+		drain:   limits.Drain,
+		driving: map[store.Attempt]bool{},
 	}
+	e.accepting, e.stopAccepting = context.WithCancel(context.Background())
 	e.lifetime, e.handOver = context.WithCancel(context.Background())
 	return e
 }
@@ -62,89 +70,91 @@ func (e *Local) Close() {
 	e.mu.Lock()
 	e.driving = nil
 	e.mu.Unlock()
-	close(e.closing)
+	e.stopAccepting()
 	defer time.AfterFunc(e.drain, e.handOver).Stop()
 	e.drivers.Wait()
 	e.handOver()
 }
 
-// progress is news of a step in flight.
-type progress struct {
+// stepUpdate is what the goroutine of a step tells the driver of its attempt.
+type stepUpdate struct {
 	position int
+	// released says that the step's dependents may start. The other fields are then unused.
 	released bool
-	result   runner.Result // unless released
-	left     bool          // it was handed over
+	result   runner.Result
+	// handedOver says that the engine closed before the step ended.
+	handedOver bool
 }
 
+// drive starts the steps of an attempt as they become ready, and concludes the attempt
+// unless the engine closes first.
 func (e *Local) drive(a store.Attempt) {
-	var plan runner.Schedule
-	ready := e.persist(a, func(ctx context.Context) (err error) {
-		if err = e.runner.Sweep(ctx, a); err == nil {
-			plan, err = e.runner.Schedule(ctx, a)
+	var remaining runner.Schedule
+	loaded := e.retry(a, func(ctx context.Context) error {
+		err := e.runner.Sweep(ctx, a)
+		if err != nil {
+			return err
 		}
+		remaining, err = e.runner.Schedule(ctx, a)
 		return err
 	})
-	if !ready {
+	if !loaded {
 		return
 	}
 
-	steps, news, complete := schedule.New(plan.Nodes, plan.Threads), make(chan progress), true
+	steps := schedule.New(remaining.Nodes, remaining.Threads)
+	updates := make(chan stepUpdate)
+	handedOver := false
 	for {
 		for position, ok := steps.Next(); ok; position, ok = steps.Next() {
-			go func() { news <- e.run(a, position, func() { news <- progress{position: position, released: true} }) }()
+			release := func() { updates <- stepUpdate{position: position, released: true} }
+			go func() { updates <- e.runStep(a, position, release) }()
 		}
 		if !steps.Busy() {
 			break
 		}
-		if n := <-news; n.released {
-			steps.Release(n.position)
-		} else {
-			n.result.Apply(steps, n.position)
-			complete = complete && !n.left
+		update := <-updates
+		if update.released {
+			steps.Release(update.position)
+			continue
 		}
+		update.result.Apply(steps, update.position)
+		handedOver = handedOver || update.handedOver
 	}
-	if complete {
-		e.persist(a, func(ctx context.Context) error { return e.runner.Conclude(ctx, a) })
+	if !handedOver {
+		e.retry(a, func(ctx context.Context) error { return e.runner.Conclude(ctx, a) })
 	}
 }
 
-func (e *Local) run(a store.Attempt, position int, release func()) progress {
-	left := progress{position: position, result: runner.Stopped, left: true}
+func (e *Local) runStep(a store.Attempt, position int, release func()) stepUpdate {
+	handedOver := stepUpdate{position: position, result: runner.Stopped, handedOver: true}
 	select {
 	case e.slots <- struct{}{}:
 		defer func() { <-e.slots }()
-	case <-e.closing:
-		return left
+	case <-e.accepting.Done():
 	}
-	select {
-	case <-e.closing:
-		return left
-	default:
+	if e.accepting.Err() != nil {
+		return handedOver
 	}
 
-	done := progress{position: position}
-	if !e.persist(a, func(ctx context.Context) (err error) {
-		done.result, err = e.runner.Run(ctx, a, position, release)
+	var result runner.Result
+	ended := e.retry(a, func(ctx context.Context) (err error) {
+		result, err = e.runner.Run(ctx, a, position, release)
 		return err
-	}) {
-		return left
+	})
+	if !ended {
+		return handedOver
 	}
-	return done
+	return stepUpdate{position: position, result: result}
 }
 
-// persist repeats a call until it succeeds. It reports false if the engine is
-// closed first.
-func (e *Local) persist(a store.Attempt, call func(context.Context) error) bool {
-	for {
-		err := call(e.lifetime)
-		if err == nil {
-			return true
-		}
-		select {
-		case <-e.closing:
-			return false
-		case <-time.After(retryDelay):
-			e.log.Warn("trying again", "run", a.RunID, "cause", err)
-		}
+// retry repeats a call of the runner until it succeeds. It reports false if the engine
+// is closed first.
+func (e *Local) retry(a store.Attempt, call func(context.Context) error) bool {
+	policy := retry.Policy{
+		FirstPause:  retryDelay,
+		Retryable:   func(error) bool { return e.accepting.Err() == nil },
+		BeforePause: func(err error, _ time.Duration) { e.log.Warn("trying again", "run", a.RunID, "cause", err) },
 	}
+	return retry.Do(e.accepting, policy, func() error { return call(e.lifetime) }) == nil
 }

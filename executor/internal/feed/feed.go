@@ -74,32 +74,35 @@ func (h *Hub) Admit() (leave func(), err error) {
 
 // Watch sends a run's events after the given one, until the run is no longer
 // running, and returns the state that it is then in.
-func (h *Hub) Watch(ctx context.Context, s *store.Store, run store.Head, after int64, send func(*trouvev1.Event) error) (trouvev1.RunState, error) {
+func (h *Hub) Watch(
+	ctx context.Context, s *store.Store, run store.RunRow, after int64, send func(*trouvev1.Event) error,
+) (trouvev1.RunState, error) {
 	t, leave := h.join(s, run)
 	defer leave()
 	for {
 		view := t.view()
-		events := view.events[min(max(after-view.after, 0), int64(len(view.events))):]
-		var err error
-		if after < view.after {
-			events, err = s.Events(ctx, run.RunID, after, batchSize)
-			if err == nil && len(events) == 0 {
-				err = store.ErrNotFound // it has been pruned
-			}
-		}
-		for i := 0; err == nil && i < len(events); i++ {
-			after, err = events[i].GetSequence(), send(events[i])
-		}
+		events, err := eventsAfter(ctx, s, run.RunID, view, after)
 		if err != nil {
 			return 0, err
+		}
+		for _, event := range events {
+			if err := send(event); err != nil {
+				return 0, err
+			}
+			after = event.GetSequence()
 		}
 		if len(events) > 0 {
 			continue
 		}
 
-		if view.ended { // which a retry may have changed since
-			if run, err = s.Head(ctx, run.RunID); err != nil || !run.Running() && run.LastSequence == after {
-				return run.State, err
+		if view.ended {
+			// A retry may have begun since the view was made, so the store decides.
+			current, err := s.Run(ctx, run.RunID)
+			if err != nil {
+				return 0, err
+			}
+			if !current.Running() && current.LastSequence == after {
+				return current.State, nil
 			}
 		}
 		select {
@@ -110,10 +113,25 @@ func (h *Hub) Watch(ctx context.Context, s *store.Store, run store.Head, after i
 	}
 }
 
-func (h *Hub) join(s *store.Store, run store.Head) (t *tail, leave func()) {
+// eventsAfter returns the next events from the view or, for a watcher that has fallen
+// behind it, from the store.
+func eventsAfter(ctx context.Context, s *store.Store, runID string, view *view, after int64) ([]*trouvev1.Event, error) {
+	if after >= view.after {
+		seen := min(after-view.after, int64(len(view.events)))
+		return view.events[seen:], nil
+	}
+	events, err := s.Events(ctx, runID, after, batchSize)
+	if err == nil && len(events) == 0 {
+		return nil, store.ErrNotFound // The run has been pruned.
+	}
+	return events, err
+}
+
+func (h *Hub) join(s *store.Store, run store.RunRow) (t *tail, leave func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if t = h.tails[run.RunID]; t == nil {
+	t = h.tails[run.RunID]
+	if t == nil {
 		t = newTail(s, run)
 		h.tails[run.RunID] = t
 	}
@@ -121,7 +139,8 @@ func (h *Hub) join(s *store.Store, run store.Head) (t *tail, leave func()) {
 	return t, func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if t.watchers.Add(-1) == 0 {
+		remaining := t.watchers.Add(-1)
+		if remaining == 0 {
 			t.stop()
 			delete(h.tails, run.RunID)
 		}

@@ -11,13 +11,12 @@
 package ledger
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/trouve-sql/trouve/executor/internal/plan"
 	"github.com/trouve-sql/trouve/internal/snowflake"
 	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
@@ -31,45 +30,56 @@ const (
 
 // Ledger is a target's ledger as one step of one run uses it.
 type Ledger struct {
-	table         sqlname.Name
-	runID, trouve string // as SQL
-	sqlDigest     string // as SQL
-	digest        string
+	table sqlname.Name
+	// These are SQL literals.
+	runID, trouve, digest, sqlDigest string
 }
 
-// New returns the ledger in the given table for an incremental step.
-func New(table sqlname.Name, runID string, trouve sqlname.Name, step *trouvev1.Step) Ledger {
-	digest := sha256.New()
-	for _, statement := range step.GetStatements() {
-		fmt.Fprintf(digest, "%d:%s", len(statement.GetSql()), statement.GetSql())
-	}
+// New returns the ledger of an incremental step.
+func New(runID string, step *plan.Step) Ledger {
 	return Ledger{
-		table:     table,
+		table:     step.Ledger,
 		runID:     sqllex.Literal(runID),
-		trouve:    sqllex.Literal(trouve.Canonical()),
+		trouve:    sqllex.Literal(step.Trouve.Canonical()),
+		digest:    sqllex.Literal(step.LedgerDigest()),
 		sqlDigest: sqllex.Literal(step.GetIncremental().GetSqlDigest()),
-		digest:    hex.EncodeToString(digest.Sum(nil)),
 	}
 }
 
 // State is what a step needs to know before it writes.
 type State struct {
-	Version     int64
-	SQLDigest   string // of the SQL that last rebuilt the target; "" if unknown
+	Version int64
+	// SQLDigest is that of the SQL that last rebuilt the target, or "" if unknown.
+	SQLDigest   string
 	TargetEmpty bool
-	Claimed     bool   // some step's rebuild is unfinished, and may yet replace the target
-	Entry       *Entry // this step's, if it has one
-	OtherSQL    bool   // that entry was made by other statements than this step's
+	// RebuildClaimed says that some step's rebuild is unfinished, and may yet replace
+	// the target.
+	RebuildClaimed bool
+	// Entry is this step's own entry, or nil.
+	Entry *Entry
 }
 
 // Entry records one step's write.
 type Entry struct {
-	Finished          bool  // false while a rebuild is only claimed
-	Version           int64 // the version to which the step moved the ledger
+	// Finished is false while a rebuild is only claimed.
+	Finished bool
+	// Version is the version to which the step moved the ledger as it added the entry.
+	Version int64
+	// Digest is that of the statements that made the entry. It is set when reading.
+	Digest            string
 	Mode              trouvev1.StepMode
 	Reason            trouvev1.ModeReason
 	Inserted, Updated int64
 	Time              time.Time
+}
+
+// IsLastWrite reports whether nothing has written the target since the step's entry.
+func (s State) IsLastWrite() bool {
+	version := s.Entry.Version
+	if s.Entry.Finished && s.Entry.Mode == trouvev1.StepMode_STEP_MODE_REBUILD {
+		version++ // Finishing a rebuild moves the version once more.
+	}
+	return s.Version == version
 }
 
 // Create returns the statement that makes the ledger with its version row. It is
@@ -93,32 +103,42 @@ func (l Ledger) Read(target *sqlname.Name) string {
 	return fmt.Sprintf(`SELECT v.version, v.sql_digest, %[2]s AS has_rows,
     (SELECT COUNT(*) FROM %[1]s WHERE state = 'begun') AS claims,
     e.state, e.version AS entry_version, e.digest, e.mode, e.reason, e.rows_inserted, e.rows_updated, e.recorded_at
-FROM %[1]s AS v LEFT JOIN %[1]s AS e ON e.run_id = %[3]s AND e.trouve = %[4]s
-WHERE v.run_id IS NULL`, l.table, hasRows, l.runID, l.trouve)
+FROM %[1]s AS v LEFT JOIN %[1]s AS e ON %[3]s
+WHERE v.run_id IS NULL`, l.table, hasRows, l.isOwnEntry("e."))
+}
+
+// isOwnEntry returns the condition that finds this step's entry. An account can give
+// every text column a collation that ignores case, and r1 and R1 are still two runs, so
+// the condition removes any collation.
+func (l Ledger) isOwnEntry(qualifier string) string {
+	return fmt.Sprintf("COLLATE(%[1]srun_id, '') = %[2]s AND COLLATE(%[1]strouve, '') = %[3]s", qualifier, l.runID, l.trouve)
 }
 
 // Parse reads the result of [Ledger.Read].
 func (l Ledger) Parse(r *snowflake.Result) (State, error) {
 	version, err := strconv.ParseInt(r.Text(0, "version"), 10, 64)
 	if len(r.Rows) != 1 || err != nil {
-		return State{}, fmt.Errorf("the ledger %s should have one row whose run_id is NULL, and one entry for a step; restore it, or drop it and rebuild the table", l.table)
+		return State{}, fmt.Errorf("the ledger %s should have one row whose run_id is NULL, and one entry for a step; "+
+			"restore it, or drop it and rebuild the table", l.table)
 	}
 	state := State{
-		Version: version, SQLDigest: r.Text(0, "sql_digest"),
-		TargetEmpty: r.Text(0, "has_rows") == "0", Claimed: r.Text(0, "claims") != "0",
+		Version:        version,
+		SQLDigest:      r.Text(0, "sql_digest"),
+		TargetEmpty:    r.Text(0, "has_rows") == "0",
+		RebuildClaimed: r.Text(0, "claims") != "0",
 	}
 	if r.Text(0, "state") == "" {
 		return state, nil
 	}
 
 	number := func(column string) int64 {
-		n, _ := strconv.ParseInt(r.Text(0, column), 10, 64) // the counts of a rebuild are NULL
+		n, _ := strconv.ParseInt(r.Text(0, column), 10, 64) // The counts of a rebuild are NULL, and read as 0.
 		return n
 	}
-	state.OtherSQL = r.Text(0, "digest") != l.digest
 	state.Entry = &Entry{
 		Finished: r.Text(0, "state") == "finished",
 		Version:  number("entry_version"),
+		Digest:   r.Text(0, "digest"),
 		Mode:     trouvev1.StepMode(trouvev1.StepMode_value[modePrefix+strings.ToUpper(r.Text(0, "mode"))]),
 		Reason:   trouvev1.ModeReason(trouvev1.ModeReason_value[reasonPrefix+strings.ToUpper(r.Text(0, "reason"))]),
 		Inserted: number("rows_inserted"),
@@ -136,23 +156,30 @@ func (l Ledger) Advance(from int64) string {
 		l.table, l.sqlDigest, from)
 }
 
-// Insert returns the statement that adds this step's entry.
-func (l Ledger) Insert(e Entry) string {
+// Insert returns the statement that adds this step's entry. If the condition is not
+// empty, the statement adds the entry only if it holds.
+func (l Ledger) Insert(e Entry, condition string) string {
 	state, counts := "begun", "NULL, NULL"
 	if e.Finished {
 		state, counts = "finished", fmt.Sprintf("%d, %d", e.Inserted, e.Updated)
 	}
-	return fmt.Sprintf(`INSERT INTO %s (run_id, trouve, version, state, digest, sql_digest, mode, reason, rows_inserted, rows_updated, recorded_at)
-VALUES (%s, %s, %d, '%s', '%s', %s, '%s', '%s', %s, '%s')`,
-		l.table, l.runID, l.trouve, e.Version, state, l.digest, l.sqlDigest,
-		strings.ToLower(strings.TrimPrefix(e.Mode.String(), modePrefix)),
-		strings.ToLower(strings.TrimPrefix(e.Reason.String(), reasonPrefix)),
-		counts, e.Time.UTC().Truncate(time.Microsecond).Format(snowflake.TimestampLayout))
+	mode := strings.ToLower(strings.TrimPrefix(e.Mode.String(), modePrefix))
+	why := strings.ToLower(strings.TrimPrefix(e.Reason.String(), reasonPrefix))
+	recordedAt := e.Time.UTC().Truncate(time.Microsecond).Format(snowflake.TimestampLayout)
+	values := fmt.Sprintf("%s, %s, %d, '%s', %s, %s, '%s', '%s', %s, '%s'",
+		l.runID, l.trouve, e.Version, state, l.digest, l.sqlDigest, mode, why, counts, recordedAt)
+
+	insert := "INSERT INTO " + l.table.String() +
+		" (run_id, trouve, version, state, digest, sql_digest, mode, reason, rows_inserted, rows_updated, recorded_at)\n"
+	if condition == "" {
+		return insert + "VALUES (" + values + ")"
+	}
+	return insert + "SELECT " + values + "\nWHERE " + condition
 }
 
 // Delete returns the statement that removes this step's entry.
 func (l Ledger) Delete() string {
-	return fmt.Sprintf("DELETE FROM %s WHERE run_id = %s AND trouve = %s", l.table, l.runID, l.trouve)
+	return fmt.Sprintf("DELETE FROM %s WHERE %s", l.table, l.isOwnEntry(""))
 }
 
 // FinishRebuild returns the statement that marks this step's claim as finished
@@ -161,5 +188,5 @@ func (l Ledger) Delete() string {
 func (l Ledger) FinishRebuild() string {
 	return fmt.Sprintf(`UPDATE %s SET version = IFF(run_id IS NULL, version + 1, version),
     state = IFF(run_id IS NULL, NULL, 'finished'), sql_digest = %s
-WHERE run_id IS NULL OR (run_id = %s AND trouve = %s)`, l.table, l.sqlDigest, l.runID, l.trouve)
+WHERE run_id IS NULL OR (%s)`, l.table, l.sqlDigest, l.isOwnEntry(""))
 }

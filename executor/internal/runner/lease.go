@@ -3,143 +3,154 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
-	"github.com/trouve-sql/trouve/executor/internal/schedule"
+	"github.com/trouve-sql/trouve/executor/internal/failure"
 	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/retry"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
 const (
-	// LeaseTTL is how long a dead executor's steps wait to be taken over.
-	LeaseTTL = 6 * time.Second
-	// syncInterval is how often a lease is renewed, and so how soon a step in
-	// flight hears that its run was cancelled.
-	syncInterval = 500 * time.Millisecond
-	// storePatience is how long a step waits for a store that does not answer.
-	storePatience = time.Minute
-	pollInterval  = 100 * time.Millisecond
+	// gracePeriod is how long work may take that a stopping run still has to do.
+	gracePeriod = 30 * time.Second
+	// releaseTimeout is how long a holder tries to give a lease up. Then it lets it expire.
+	releaseTimeout = time.Second
 )
 
-// acquire waits for the lease of a step's target. Its errors are those of
-// [store.Store.Acquire], without the BusyError.
-func (j *job) acquire(ctx context.Context, position int) (*store.Lease, error) {
-	step := &j.plan.Steps[position]
-	giveUp := time.Now().Add(j.LeaseWait)
-	var told store.BusyError
-	for {
-		lease, err := j.Store.Acquire(ctx, j.attempt, position)
-		holder, busy := errors.AsType[*store.BusyError](err)
-		if !busy {
-			return lease, err
-		}
-
-		switch {
-		case *holder == store.BusyError{RunID: j.attempt.RunID, Position: position}:
-			err = nil // another call is running this very step, or has died doing so
-		case time.Now().After(giveUp):
-			why := fail("TARGET_BUSY", "run %s held %s for more than %v; retry when it has ended", holder.RunID, step.Target, j.LeaseWait)
-			err = j.Store.GiveUp(ctx, j.attempt, position, why.Failure, schedule.Descendants(j.plan.Graph, position))
-		case *holder != told:
-			told = *holder
-			err = j.Store.Note(ctx, j.attempt, noticeEvent(&trouvev1.Notice{
-				Trouve: step.GetTrouve(), Code: "WAITING_FOR_TARGET", Message: fmt.Sprintf("waiting for run %s, which holds %s", holder.RunID, step.Target),
-			}))
-		default:
-			err = nil
-		}
-		if err := errors.Join(err, sleep(ctx, pollInterval)); err != nil {
-			return nil, err
-		}
-	}
+// storeRetries is how a holder waits for a store that does not answer.
+var storeRetries = retry.Policy{
+	FirstPause: pollInterval,
+	Timeout:    time.Minute,
+	Retryable:  func(err error) bool { return !errors.Is(err, store.ErrLeaseLost) && !errors.Is(err, store.ErrDamaged) },
 }
 
-// tenure is a lease that is being kept alive.
-type tenure struct {
-	*store.Lease
+// heldLease is a lease that is being kept alive. Its two contexts tell the holder how
+// long it may work.
+type heldLease struct {
+	stored *store.Lease
 
-	// held ends when the lease is lost or the step is handed over. From then on
-	// the step may not touch the warehouse, except to roll back.
-	held context.Context
-	lose context.CancelCauseFunc
-	// wanted also ends when the run is told to stop, with a *failure as its cause.
-	wanted context.Context
-	stop   context.CancelCauseFunc
+	// leaseCtx ends when the lease is lost or the step is handed over. From then on, the
+	// holder may not touch the warehouse, except to roll back.
+	leaseCtx    context.Context
+	cancelLease context.CancelCauseFunc
+	// runCtx also ends when the run is told to stop. Its cause is then a *failure.Error.
+	runCtx    context.Context
+	cancelRun context.CancelCauseFunc
 
-	renewing sync.WaitGroup
+	background sync.WaitGroup
 }
 
-// hold keeps a lease alive until [tenure.end].
-func hold(ctx context.Context, lease *store.Lease) *tenure {
-	t := &tenure{Lease: lease}
-	t.held, t.lose = context.WithCancelCause(ctx)
-	t.wanted, t.stop = context.WithCancelCause(t.held)
-	if lease.Stop != nil {
-		t.stop(&failure{lease.Stop})
-	}
-	t.renewing.Go(func() {
-		for sleep(t.held, syncInterval) == nil {
-			_ = t.sync(t.held) // a store that is down is fence's to wait for
+// holdLease keeps a lease alive until [heldLease.finish] or [heldLease.release].
+func holdLease(ctx context.Context, lease *store.Lease, attempt *attemptState, renewal time.Duration) *heldLease {
+	h := &heldLease{stored: lease}
+	h.leaseCtx, h.cancelLease = context.WithCancelCause(ctx)
+	h.runCtx, h.cancelRun = context.WithCancelCause(h.leaseCtx)
+	h.stopFor(lease.Run.StopReason())
+
+	h.background.Go(func() { h.watchForStop(attempt.cancelled) })
+	h.background.Go(func() {
+		for retry.Sleep(h.leaseCtx, renewal) == nil {
+			// Ignore the error. If the store is down, the next call of fence waits for it.
+			_ = h.renew(h.leaseCtx)
 		}
 	})
-	return t
+	return h
 }
 
-func (t *tenure) sync(ctx context.Context) error {
-	stop, err := t.Sync(ctx)
-	if errors.Is(err, store.ErrLeaseLost) {
-		t.lose(err)
-	} else if stop != nil {
-		t.stop(&failure{stop})
+// watchForStop stops the work for the two reasons that this process can learn of
+// without the store: a cancel that it received itself, and the run's timeout.
+func (h *heldLease) watchForStop(cancelled context.Context) {
+	var timedOut <-chan time.Time
+	if left, limited := h.stored.Run.TimeLeft(); limited {
+		timedOut = time.After(left)
 	}
-	return err
-}
-
-// fence makes sure that the lease is still held, and that the store has all
-// that the step has recorded. If it fails, the tenure is over.
-func (t *tenure) fence() error {
-	err := persist(t.held, t.sync)
-	if err != nil {
-		t.lose(err)
-	}
-	return err
-}
-
-// end stops renewing the lease. With an outcome it finishes the step; with none,
-// or if that fails, the step is left to the next holder.
-func (t *tenure) end(outcome *store.Outcome) error {
-	err := context.Cause(t.held)
-	if err == nil && outcome != nil {
-		err = persist(t.held, func(ctx context.Context) error { return t.Finish(ctx, *outcome) })
-	}
-	if err != nil || outcome == nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(t.held), time.Second)
-		defer cancel()
-		_ = t.Release(ctx) // or else it expires
-	}
-	t.lose(nil)
-	t.renewing.Wait()
-	return err
-}
-
-// persist repeats a write under a lease while the store does not answer.
-func persist(ctx context.Context, write func(context.Context) error) error {
-	giveUp := time.Now().Add(storePatience)
-	for {
-		err := write(ctx)
-		if err == nil || errors.Is(err, store.ErrLeaseLost) || time.Now().After(giveUp) || sleep(ctx, pollInterval) != nil {
-			return err
-		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
 	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
+	case <-cancelled.Done():
+		h.stopFor(store.CancelFailure())
+	case <-timedOut:
+		h.stopFor(h.stored.Run.TimeoutFailure())
+	case <-h.runCtx.Done():
+	}
+}
+
+// stopFor ends runCtx, unless the reason is nil.
+func (h *heldLease) stopFor(stopReason *trouvev1.Failure) {
+	if stopReason != nil {
+		h.cancelRun(&failure.Error{Failure: stopReason})
+	}
+}
+
+// stopReason returns why the run was told to stop, or nil.
+func (h *heldLease) stopReason() *trouvev1.Failure {
+	if stop, stopped := errors.AsType[*failure.Error](context.Cause(h.runCtx)); stopped {
+		return stop.Failure
+	}
+	return nil
+}
+
+func (h *heldLease) renew(ctx context.Context) error {
+	stopReason, err := h.stored.Renew(ctx)
+	if errors.Is(err, store.ErrLeaseLost) {
+		h.cancelLease(err)
+	}
+	h.stopFor(stopReason)
+	return err
+}
+
+// fence makes sure that the lease is still held, and that the store has all that the
+// holder has recorded. It is called before each statement that could change something.
+// If it cannot make sure of that, and ctx is not the cause, the lease counts as lost.
+func (h *heldLease) fence(ctx context.Context) error {
+	err := retry.Do(ctx, storeRetries, func() error { return h.renew(ctx) })
+	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if err != nil {
+		h.cancelLease(err)
+	}
+	return err
+}
+
+// graceContext returns the context for work that has to be finished even if the run is
+// told to stop. Such work then has the grace period to do so.
+func (h *heldLease) graceContext() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(h.leaseCtx)
+	stopWatching := context.AfterFunc(h.runCtx, func() {
+		_ = retry.Sleep(ctx, gracePeriod) // It ends early once the work is done.
+		cancel()
+	})
+	return ctx, func() {
+		stopWatching()
+		cancel()
+	}
+}
+
+// finish stores the step's outcome and gives the lease up. If it returns an error, the
+// step is left to the next holder.
+func (h *heldLease) finish(outcome store.Outcome) error {
+	err := context.Cause(h.leaseCtx)
+	if err == nil {
+		err = retry.Do(h.leaseCtx, storeRetries, func() error { return h.stored.Finish(h.leaseCtx, outcome) })
+	}
+	if err != nil {
+		h.release()
+		return err
+	}
+	h.stopRenewing()
+	return nil
+}
+
+// release gives the lease up without ending a step.
+func (h *heldLease) release() {
+	h.stopRenewing()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(h.leaseCtx), releaseTimeout)
+	defer cancel()
+	_ = h.stored.Release(ctx) // If this fails, the lease expires.
+}
+
+func (h *heldLease) stopRenewing() {
+	h.cancelLease(nil)
+	h.background.Wait()
 }

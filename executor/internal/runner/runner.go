@@ -2,13 +2,18 @@
 // call it, and any call may be repeated, at any point and in any process,
 // without a load being applied twice.
 //
-// A step goes through these files: lease.go gets and keeps the target's lease,
-// step.go makes tries until one settles the step, try.go is one try on one
-// session, and the rest are the parts of a try. Of those, once.go holds the
-// protocol on which the guarantee rests.
+// A step is run by three parts:
+//
+//   - A step (step.go) makes tries until one decides the outcome, and stores its phase.
+//   - A connection (connection.go) is the session of one try, with its transaction.
+//   - A loader (the package load) writes the target on that connection.
+//
+// Meanwhile a heldLease (lease.go) keeps the target's lease alive, and an attemptState
+// (attempt.go) holds what the steps of an attempt share within this process.
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -21,32 +26,64 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-const logoutPatience = 2 * time.Second
+// logoutTimeout is how long Close waits for logouts. Sessions also expire by themselves.
+const logoutTimeout = 2 * time.Second
+
+// ErrEnvironmentMissing says that this executor lacks the run's environment, so that
+// another executor of the cluster should take the step.
+var ErrEnvironmentMissing = errors.New("this executor lacks the run's environment")
 
 // Config is what a [Runner] works with.
 type Config struct {
 	Store        *store.Store
 	Environments *envfile.File
 	Sandbox      envfile.SandboxFunc
-	Interactive  bool          // someone can log in through a browser
-	LeaseWait    time.Duration // how long a step waits for its target
-	Logger       *slog.Logger
+	// Interactive says that someone can log in through a browser.
+	Interactive bool
+	// InCluster says that other executors can run the steps which this one cannot.
+	InCluster bool
+	// LeaseWait is how long a step waits for its target.
+	LeaseWait time.Duration
+	Delays    Delays
+	Logger    *slog.Logger
+}
+
+// Delays are the runner's waits. Tests shorten them.
+type Delays struct {
+	// FirstRetry is the pause after a step's first transient failure. Each later one is
+	// twice as long.
+	FirstRetry time.Duration
+	// LeaseTTL is how long a dead executor's steps wait to be taken over.
+	LeaseTTL time.Duration
+	// Renewal is how often a lease is renewed, and so how soon a step hears of a cancel
+	// that another executor received.
+	Renewal time.Duration
+}
+
+// WithDefaults returns the delays with each zero replaced by its default.
+func (d Delays) WithDefaults() Delays {
+	return Delays{
+		FirstRetry: cmp.Or(d.FirstRetry, 500*time.Millisecond),
+		LeaseTTL:   cmp.Or(d.LeaseTTL, 6*time.Second),
+		Renewal:    cmp.Or(d.Renewal, 500*time.Millisecond),
+	}
 }
 
 // Runner is safe for concurrent use.
 type Runner struct {
-	Config
+	config    Config
 	telemetry *telemetry
-	logouts   sync.WaitGroup // nobody waits for a logout but Close
-
-	mu   sync.Mutex
-	jobs map[store.Attempt]*cachedJob
+	attempts  *attemptCache
+	// logouts are the logouts in progress. Only Close waits for them.
+	logouts *sync.WaitGroup
 }
 
 // New returns a Runner.
 func New(c Config) (*Runner, error) {
 	t, err := newTelemetry()
-	return &Runner{Config: c, telemetry: t, jobs: map[store.Attempt]*cachedJob{}}, err
+	r := &Runner{config: c, telemetry: t, logouts: &sync.WaitGroup{}}
+	r.attempts = newAttemptCache(r.loadAttempt, func(state *attemptState) { r.logouts.Go(state.dialer.Close) })
+	return r, err
 }
 
 // Result is how a step ended, as far as a scheduler cares.
@@ -55,8 +92,8 @@ type Result uint8
 // The results of a step.
 const (
 	Succeeded Result = iota + 1
-	Failed           // or was skipped
-	Stopped          // the run is stopping or over, so nothing more should start
+	Failed           // The step failed or was skipped.
+	Stopped          // The run is stopping or over, so nothing more should start.
 )
 
 // Apply tells a scheduler of the result of one of its steps.
@@ -80,89 +117,109 @@ func resultOf(state trouvev1.StepState) Result {
 
 // Schedule is what remains to be done in an attempt.
 type Schedule struct {
-	Nodes   []schedule.Node // none if the attempt is over
+	Nodes   []schedule.Node // There are none if the attempt is over.
 	Threads int
 }
 
 // Schedule returns the steps of an attempt as they now stand.
 func (r *Runner) Schedule(ctx context.Context, a store.Attempt) (Schedule, error) {
-	j, done, err := r.job(ctx, a)
+	attempt, done, err := r.attempts.use(ctx, a)
 	if err != nil {
-		return Schedule{}, ignoreOver(err)
+		return Schedule{}, ignoreAttemptOver(err)
 	}
 	defer done()
-	progress, err := r.Store.Progress(ctx, a.RunID)
+	progress, err := r.config.Store.Progress(ctx, a.RunID)
 	if err != nil {
 		return Schedule{}, err
 	}
+	if len(progress) != len(attempt.plan.Graph) {
+		return Schedule{}, nil // The attempt is over, and the run has been amended or pruned.
+	}
 
 	nodes := make([]schedule.Node, len(progress))
-	for i, p := range progress {
-		nodes[i] = j.plan.Graph[i]
-		nodes[i].Cost = p.LastDuration / 1000
-		switch p.State {
-		case trouvev1.StepState_STEP_STATE_PENDING:
-		case trouvev1.StepState_STEP_STATE_RUNNING:
-			nodes[i].Status = schedule.Started
-		case trouvev1.StepState_STEP_STATE_SUCCEEDED:
-			nodes[i].Status = schedule.Succeeded
-		default:
-			nodes[i].Status = schedule.Failed
-		}
+	for i, step := range progress {
+		nodes[i] = attempt.plan.Graph[i]
+		nodes[i].Cost = step.LastDuration / 1000
+		nodes[i].Status = statusOf(step.State)
 	}
-	return Schedule{Nodes: nodes, Threads: j.threads}, nil
+	return Schedule{Nodes: nodes, Threads: attempt.threads}, nil
+}
+
+func statusOf(state trouvev1.StepState) schedule.Status {
+	switch state {
+	case trouvev1.StepState_STEP_STATE_PENDING:
+		return schedule.Pending
+	case trouvev1.StepState_STEP_STATE_RUNNING:
+		return schedule.Started
+	case trouvev1.StepState_STEP_STATE_SUCCEEDED:
+		return schedule.Succeeded
+	default:
+		return schedule.Failed
+	}
 }
 
 // Run runs one step to its end, and calls release once the step's dependents
 // may start. An error means that the step has not ended: call Run again.
 //
 // Cancelling ctx hands the step over. Its statement is stopped, and it is left
-// for a later call. A run is cancelled through the store.
+// for a later call. To cancel a run, use the store and [Runner.CancelHere].
 func (r *Runner) Run(ctx context.Context, a store.Attempt, position int, release func()) (Result, error) {
-	j, done, err := r.job(ctx, a)
+	attempt, done, err := r.attempts.use(ctx, a)
 	if err != nil {
-		return Stopped, ignoreOver(err)
+		return Stopped, ignoreAttemptOver(err)
 	}
 	defer done()
+	if err := r.leaveIfEnvironmentMissing(ctx, attempt, position); err != nil {
+		return Stopped, ignoreAttemptOver(err)
+	}
 
-	lease, err := j.acquire(ctx, position)
+	started, err := r.acquire(ctx, attempt, position)
 	if ended, ok := errors.AsType[*store.DoneError](err); ok {
 		return resultOf(ended.State), nil
-	} else if err != nil {
-		return Stopped, ignoreOver(err)
 	}
-	return j.runStep(ctx, lease, position, release)
+	if err != nil {
+		return Stopped, ignoreAttemptOver(err)
+	}
+	return r.runStep(ctx, attempt, position, started, release)
 }
 
-// Conclude ends an attempt whose schedule is over.
+// CancelHere stops this process's steps of a run at once, without the store. It does
+// so only if allowed accepts the name of the run's environment.
+func (r *Runner) CancelHere(runID string, allowed func(environment string) bool) {
+	for _, attempt := range r.attempts.ofRun(runID) {
+		if allowed(attempt.plan.GetEnvironment()) {
+			attempt.cancel()
+		}
+	}
+}
+
+// Conclude ends an attempt that has no step left to start.
 func (r *Runner) Conclude(ctx context.Context, a store.Attempt) error {
-	state, err := r.Store.Conclude(ctx, a)
+	state, err := r.config.Store.Conclude(ctx, a)
 	if err == nil {
 		r.telemetry.runFinished(ctx, state)
-		r.Logger.InfoContext(ctx, "run finished", "run", a.RunID, "attempt", a.Number, "state", state.String())
+		r.config.Logger.InfoContext(ctx, "run finished", "run", a.RunID, "attempt", a.Number, "state", state.String())
 	}
-	r.forget(a)
-	return ignoreOver(err)
+	r.attempts.evictIfUnused(a)
+	return ignoreAttemptOver(err)
 }
 
 // Close ends the sessions that are still open. No call may be in progress.
 func (r *Runner) Close() {
-	r.mu.Lock()
-	for a, cached := range r.jobs {
-		r.evict(a, cached)
-	}
-	r.mu.Unlock()
-
+	r.attempts.evictAll()
 	loggedOut := make(chan struct{})
-	go func() { r.logouts.Wait(); close(loggedOut) }()
+	go func() {
+		r.logouts.Wait()
+		close(loggedOut)
+	}()
 	select {
 	case <-loggedOut:
-	case <-time.After(logoutPatience): // the sessions expire by themselves
+	case <-time.After(logoutTimeout):
 	}
 }
 
-// ignoreOver drops the errors that mean that an attempt has nothing left to do.
-func ignoreOver(err error) error {
+// ignoreAttemptOver drops the errors that mean that an attempt has nothing left to do.
+func ignoreAttemptOver(err error) error {
 	if errors.Is(err, store.ErrAttemptOver) || errors.Is(err, store.ErrNotFound) {
 		return nil
 	}

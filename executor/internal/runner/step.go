@@ -5,157 +5,200 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"runtime/debug"
-	"slices"
+	"sync"
 	"time"
 
+	"github.com/trouve-sql/trouve/executor/internal/failure"
+	"github.com/trouve-sql/trouve/executor/internal/load"
+	"github.com/trouve-sql/trouve/executor/internal/order"
 	"github.com/trouve-sql/trouve/executor/internal/plan"
 	"github.com/trouve-sql/trouve/executor/internal/schedule"
 	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/retry"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 const (
-	// A transient failure is retried after about 0.5, 1, 2, 4 and 8 seconds.
-	maxRetries   = 5
-	firstBackoff = 500 * time.Millisecond
-	// maxStartsOver is how many races for its target a step may lose.
+	// maxRetries is how often a step tries again after a transient failure.
+	maxRetries = 5
+	// maxStartsOver is how many races for its target a step may lose in a row.
 	maxStartsOver = 50
-	// grace is how long work may take that a stopping run still has to do.
-	grace = 30 * time.Second
 )
 
 // step is one step of a run, from taking its lease to giving it up.
 type step struct {
-	*job
-	spec    *plan.Step
-	lease   *tenure
-	record  *trouvev1.StepRun
-	release func()
-	log     *slog.Logger
+	spec           *plan.Step
+	order          order.Rule
+	earlierDigests []string
+	// releaseDependents lets the steps that need this one start.
+	releaseDependents func()
 
-	leftovers []store.Session // of earlier holders and of earlier tries
-	written   bool            // the target has this run's write
-	decided   bool            // and its tests have run, so that no later error can fail the step
-	verdict   error           // of those tests
+	config    *Config
+	attempt   *attemptState
+	lease     *heldLease
+	report    *reporter
+	telemetry *telemetry
+	logouts   *sync.WaitGroup
+	log       *slog.Logger
+
+	// phase is how far the step has come. Only [step.advance] changes it.
+	phase store.Phase
+	// orphanSessions are those of earlier holders and tries that did not clean up.
+	orphanSessions []store.Session
 }
 
-func (j *job) runStep(ctx context.Context, lease *store.Lease, position int, release func()) (Result, error) {
-	spec := &j.plan.Steps[position]
-	ctx, endSpan := j.telemetry.stepStarted(ctx, j, spec)
+// runStep runs a step whose lease has been acquired, and stores its outcome.
+func (r *Runner) runStep(
+	ctx context.Context, attempt *attemptState, position int, started *store.StartedStep, releaseDependents func(),
+) (Result, error) {
+	spec := &attempt.plan.Steps[position]
+	ctx, endSpan := r.telemetry.stepStarted(ctx, attempt, spec)
 	s := &step{
-		job: j, spec: spec, lease: hold(ctx, lease), record: lease.Record, release: release, leftovers: lease.Leftovers,
-		log: j.Logger.With("run", j.attempt.RunID, "trouve", spec.GetTrouve()),
+		spec:              spec,
+		order:             order.Rule{Later: started.LaterWrite, Repeated: started.Repeated},
+		earlierDigests:    started.EarlierDigests,
+		releaseDependents: releaseDependents,
+		config:            &r.config,
+		attempt:           attempt,
+		lease:             holdLease(ctx, started.Lease, attempt, r.config.Delays.Renewal),
+		report:            &reporter{record: started.Record, lease: started.Lease, telemetry: r.telemetry, queryURL: attempt.queryURL},
+		telemetry:         r.telemetry,
+		logouts:           r.logouts,
+		log:               r.config.Logger.With("run", attempt.id.RunID, "trouve", spec.GetTrouve()),
+		phase:             started.Phase,
+		orphanSessions:    started.Lease.OrphanSessions,
 	}
 	s.log.DebugContext(ctx, "step started")
 
-	err := s.work()
-	outcome := &store.Outcome{Record: s.record, Wrote: s.written, Final: s.written && spec.GetIncremental() != nil}
-	switch stop, stopped := errors.AsType[*failure](context.Cause(s.lease.wanted)); {
-	case err == nil:
-		s.record.State = trouvev1.StepState_STEP_STATE_SUCCEEDED
-	case stopped && (errors.Is(err, context.Canceled) || transient(err)):
-		s.record.State, s.record.Error = trouvev1.StepState_STEP_STATE_CANCELLED, stop.Failure
-	default:
-		s.record.State, s.record.Error = trouvev1.StepState_STEP_STATE_FAILED, Describe(err)
-		outcome.Skip = schedule.Descendants(j.plan.Graph, position)
+	outcome := s.outcome(s.work())
+	record := outcome.Record
+	if record.GetState() == trouvev1.StepState_STEP_STATE_FAILED {
+		outcome.Skip = schedule.Descendants(attempt.plan.Graph, position)
 	}
-
-	if err := s.lease.end(outcome); err != nil {
+	if err := s.lease.finish(outcome); err != nil {
 		endSpan(nil)
 		s.log.WarnContext(ctx, "step left for another holder", "cause", err)
 		return Stopped, err
 	}
-	endSpan(s.record)
-	s.log.InfoContext(ctx, "step finished", "state", s.record.GetState().String(), "reason", s.record.GetError().GetReason())
-	return resultOf(s.record.GetState()), nil
+	endSpan(record)
+	s.log.InfoContext(ctx, "step finished", "state", record.GetState().String(), "reason", record.GetError().GetReason())
+	return resultOf(record.GetState()), nil
 }
 
-// work makes tries until one ends the step. A panic fails only this step.
+// advance moves the step to a later phase. The store gets it with the next renewal.
+func (s *step) advance(phase store.Phase) {
+	s.phase = phase
+	s.lease.stored.SavePhase(phase, s.report.record)
+}
+
+// work makes tries until one ends the step, and returns the last one's error. A panic
+// fails only this step.
 func (s *step) work() (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			s.log.Error("step panicked", "panic", p, "stack", string(debug.Stack()))
-			err = fail("INTERNAL", "the executor panicked; its log has the details")
+			err = failure.New(reason.Internal, "the executor panicked; its log has the details")
 		}
 	}()
 
-	err = s.retry(s.lease.wanted)
-	if len(s.leftovers) > 0 && s.lease.held.Err() == nil && !s.outage.Load() {
-		s.settle()
+	err = s.tryWithRetries(s.lease.runCtx)
+	canReachWarehouse := s.lease.leaseCtx.Err() == nil && !s.attempt.outage.Load()
+	if len(s.orphanSessions) > 0 && canReachWarehouse {
+		s.resolveInDoubt()
 	}
-	if !s.decided {
-		return err
-	}
-	if err != nil && s.lease.wanted.Err() == nil {
-		s.warn("NOT_MEASURED", "the target is written, but could not be counted or checked: %v", err)
-	}
-	return s.verdict
+	return err
 }
 
-func (s *step) retry(ctx context.Context) error {
-	for retries, startsOver := 0, 0; ; {
-		err := s.try(ctx, complete)
-		switch {
-		case errors.Is(err, errStartOver):
-			if startsOver++; startsOver > maxStartsOver {
-				return fail("TARGET_BUSY", "other loads changed %s during each of %d tries; retry when they have ended", s.spec.Target, maxStartsOver)
-			}
-			continue
-		case !transient(err):
-			return err
-		case retries == maxRetries || s.outage.Load():
-			s.outage.Store(!answered(err))
-			return err
-		}
-
-		wait := firstBackoff << retries
-		wait += rand.N(wait / 4)
-		retries++
-		s.telemetry.retries.Add(ctx, 1)
-		s.notice("RETRYING", "trying again in %v: %v", wait.Round(100*time.Millisecond), err)
-		if err := sleep(ctx, wait); err != nil {
-			return err
-		}
+func (s *step) tryWithRetries(ctx context.Context) error {
+	outage := &s.attempt.outage
+	policy := retry.Policy{
+		FirstPause:   s.config.Delays.FirstRetry,
+		LongestPause: time.Minute,
+		MaxRetries:   maxRetries,
+		Retryable:    func(err error) bool { return failure.Transient(err) && !outage.Load() },
+		BeforePause: func(err error, pause time.Duration) {
+			s.telemetry.retries.Add(ctx, 1)
+			s.report.Notice(reason.Retrying, "trying again in %v: %v", pause.Round(100*time.Millisecond), err)
+		},
 	}
+	err := retry.Do(ctx, policy, func() error { return s.tryAndStartOver(ctx) })
+	if failure.Transient(err) {
+		outage.Store(!failure.Answered(err))
+	}
+	return err
 }
 
-// settle makes one last try for a step that is ending while a session of its has
-// not been cleared. That stops what the session is running, and finds out whether
-// its write has committed.
-func (s *step) settle() {
-	ctx, cancel := context.WithTimeout(s.lease.held, grace)
-	defer cancel()
-	err := s.try(ctx, func(ctx context.Context, t *try) error {
-		if s.written || s.spec.GetIncremental() == nil {
-			return nil
-		}
-		if _, err := t.recognize(ctx); err != nil || !s.written {
-			return err
-		}
-		s.decided = len(s.spec.GetTests()) == 0
-		return t.measure()
+// tryAndStartOver makes a try, and another at once for each race that the step loses.
+func (s *step) tryAndStartOver(ctx context.Context) error {
+	lostRace := func(err error) bool { return errors.Is(err, load.ErrStartOver) }
+	err := retry.Do(ctx, retry.Policy{MaxRetries: maxStartsOver, Retryable: lostRace}, func() error {
+		return s.withConnection(ctx, s.runPhases)
 	})
-	if err != nil {
-		s.log.WarnContext(ctx, "could not settle the step; the next run cleans up", "cause", err)
+	if lostRace(err) {
+		return failure.New(reason.TargetBusy, "other loads changed %s during each of %d tries; retry when they have ended",
+			s.spec.Target, maxStartsOver)
+	}
+	return err
+}
+
+// resolveInDoubt makes one last try for a step that is ending while one of its sessions
+// has not been cleared. That stops what the session is running, and finds out whether
+// its write has committed.
+func (s *step) resolveInDoubt() {
+	ctx, cancel := context.WithTimeout(s.lease.leaseCtx, gracePeriod)
+	defer cancel()
+	if err := s.withConnection(ctx, s.adoptCommittedWrite); err != nil {
+		s.log.WarnContext(ctx, "could not clean up after the step; the next run will", "cause", err)
 	}
 }
 
-func noticeEvent(n *trouvev1.Notice) *trouvev1.Event {
-	return &trouvev1.Event{Detail: &trouvev1.Event_Notice{Notice: n}}
-}
-
-func (s *step) notice(code, format string, args ...any) {
-	s.lease.Emit(noticeEvent(&trouvev1.Notice{Trouve: s.spec.GetTrouve(), Code: code, Message: fmt.Sprintf(format, args...)}))
-}
-
-// warn gives a warning, unless an earlier try has given it.
-func (s *step) warn(code, format string, args ...any) {
-	if slices.ContainsFunc(s.record.GetWarnings(), func(n *trouvev1.Notice) bool { return n.GetCode() == code }) {
-		return
+// outcome fills in the end of the step's record. Once the tests have run, the phase
+// alone decides the state. Before that, the error of the last try does.
+func (s *step) outcome(err error) store.Outcome {
+	record := s.report.record
+	stopReason := s.lease.stopReason()
+	if s.phase >= store.TestsFailed && err != nil && stopReason == nil {
+		s.report.Warn(reason.NotMeasured, "the target is written, but could not be counted or checked: %v", err)
 	}
-	warning := &trouvev1.Notice{Trouve: s.spec.GetTrouve(), Code: code, Message: fmt.Sprintf(format, args...), Warning: true}
-	s.record.Warnings = append(s.record.Warnings, warning)
-	s.lease.Emit(noticeEvent(warning))
+
+	switch {
+	case s.phase == store.Published:
+		record.State = trouvev1.StepState_STEP_STATE_SUCCEEDED
+	case s.phase == store.TestsFailed:
+		record.State = trouvev1.StepState_STEP_STATE_FAILED
+		record.Error = testFailure(record.GetTests())
+	case stopReason != nil && (errors.Is(err, context.Canceled) || failure.Transient(err)):
+		record.State = trouvev1.StepState_STEP_STATE_CANCELLED
+		record.Error = s.explainStop(stopReason)
+	default:
+		record.State = trouvev1.StepState_STEP_STATE_FAILED
+		record.Error = failure.Describe(err)
+	}
+
+	// A session that could not be cleared may have committed the write that it began.
+	mayHaveWritten := record.GetMode() != trouvev1.StepMode_STEP_MODE_UNSPECIFIED && len(s.orphanSessions) > 0
+	return store.Outcome{
+		Record:   record,
+		DidWrite: s.hasWritten() || mayHaveWritten,
+		InLedger: s.hasWritten() && s.spec.HasLedger(),
+	}
+}
+
+func (s *step) hasWritten() bool { return s.spec.Writes() && s.phase >= store.Written }
+
+// explainStop returns the failure of a step that its run's stop has cut short.
+func (s *step) explainStop(stopReason *trouvev1.Failure) *trouvev1.Failure {
+	if !s.hasWritten() {
+		return stopReason
+	}
+	missing := "its tests did not run"
+	if len(s.spec.GetTests()) == 0 {
+		missing = "its settings were not applied"
+	}
+	return &trouvev1.Failure{
+		Reason:  stopReason.GetReason(),
+		Message: fmt.Sprintf("%s. The rows are in %s, but %s; retry the run to finish the step", stopReason.GetMessage(), s.spec.Target, missing),
+	}
 }

@@ -34,15 +34,23 @@ type telemetry struct {
 }
 
 func newTelemetry() (*telemetry, error) {
-	t, meter := &telemetry{tracer: otel.Tracer(scope)}, otel.Meter(scope)
-	seconds, buckets := metric.WithUnit("s"), metric.WithExplicitBucketBoundaries(0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000)
-	var errs [5]error
-	t.runs, errs[0] = meter.Int64Counter("trouve.runs", metric.WithDescription("Attempts of runs that have ended, by state."))
-	t.retries, errs[1] = meter.Int64Counter("trouve.step.retries", metric.WithDescription("Transient failures after which a step tried again."))
-	t.inFlight, errs[2] = meter.Int64UpDownCounter("trouve.steps.in_flight", metric.WithDescription("Steps that this executor is running."))
-	t.steps, errs[3] = meter.Float64Histogram("trouve.step.duration", seconds, buckets, metric.WithDescription("How long steps took, by state and mode."))
-	t.statements, errs[4] = meter.Float64Histogram("trouve.statement.duration", seconds, buckets, metric.WithDescription("How long statements took, by kind."))
-	return t, errors.Join(errs[:]...)
+	meter := otel.Meter(scope)
+	seconds := metric.WithUnit("s")
+	buckets := metric.WithExplicitBucketBoundaries(0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000)
+
+	runs, runsErr := meter.Int64Counter("trouve.runs",
+		metric.WithDescription("Attempts of runs that have ended, by state."))
+	retries, retriesErr := meter.Int64Counter("trouve.step.retries",
+		metric.WithDescription("Transient failures after which a step tried again."))
+	inFlight, inFlightErr := meter.Int64UpDownCounter("trouve.steps.in_flight",
+		metric.WithDescription("Steps that this executor is running."))
+	steps, stepsErr := meter.Float64Histogram("trouve.step.duration", seconds, buckets,
+		metric.WithDescription("How long steps took, by state and mode."))
+	statements, statementsErr := meter.Float64Histogram("trouve.statement.duration", seconds, buckets,
+		metric.WithDescription("How long statements took, by kind."))
+
+	t := &telemetry{tracer: otel.Tracer(scope), runs: runs, retries: retries, inFlight: inFlight, steps: steps, statements: statements}
+	return t, errors.Join(runsErr, retriesErr, inFlightErr, stepsErr, statementsErr)
 }
 
 // Trace returns the span of ctx in a form that can be stored with a run, so that
@@ -64,10 +72,10 @@ func (t *telemetry) runFinished(ctx context.Context, state trouvev1.RunState) {
 
 // stepStarted returns the step's context, and a function to call with the step's
 // record, or with nil if the step is left for another holder.
-func (t *telemetry) stepStarted(ctx context.Context, j *job, step *plan.Step) (context.Context, func(*trouvev1.StepRun)) {
-	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{traceHeader: j.trace})
+func (t *telemetry) stepStarted(ctx context.Context, attempt *attemptState, step *plan.Step) (context.Context, func(*trouvev1.StepRun)) {
+	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{traceHeader: attempt.trace})
 	ctx, span := t.tracer.Start(ctx, "step", trace.WithAttributes(
-		attribute.String("trouve.run_id", j.attempt.RunID), attribute.String("trouve.name", step.GetTrouve())))
+		attribute.String("trouve.run_id", attempt.id.RunID), attribute.String("trouve.name", step.GetTrouve())))
 	t.inFlight.Add(ctx, 1)
 	began := time.Now()
 

@@ -5,16 +5,17 @@
 package schedule
 
 import (
+	"cmp"
 	"container/heap"
 	"slices"
 )
 
 // Node is a step, identified by its position. It refers only to earlier ones.
 type Node struct {
-	Needs  []int  `json:"n,omitempty"` // the steps that must succeed first
-	After  []int  `json:"a,omitempty"` // the steps that must end first, well or badly
-	Cost   int64  `json:"c,omitempty"` // how long it is likely to take, in any unit; 0 if unknown
-	Status Status `json:"s,omitempty"` // where it stands when scheduling begins
+	Needs  []int  `json:"n,omitempty"` // These steps must succeed first.
+	After  []int  `json:"a,omitempty"` // These steps must end first, well or badly.
+	Cost   int64  `json:"c,omitempty"` // This is its likely duration, in any unit, or 0 if unknown.
+	Status Status `json:"s,omitempty"` // This is where it stands when scheduling begins.
 }
 
 // Status is where a step stands.
@@ -23,9 +24,9 @@ type Status uint8
 // The statuses of a step.
 const (
 	Pending Status = iota
-	Started        // by a scheduler that is gone; it is started again before any other
+	Started        // A scheduler that is gone started it. It is started again first.
 	Succeeded
-	Failed // or skipped, or cancelled
+	Failed // The step failed, was skipped or was cancelled.
 )
 
 // Scheduler hands out steps whose dependencies are met, those with the longest
@@ -33,17 +34,17 @@ const (
 type Scheduler struct {
 	steps   []step
 	ready   queue
-	free    int // threads
+	free    int // This many threads have no step.
 	threads int
 	halted  bool
 }
 
 type step struct {
-	dependents, followers []int // the reverse of Needs and After
-	waits                 int   // for how many steps
-	rank                  int64 // the cost of the longest path that starts here
-	resumed               bool  // its status was Started
-	taken                 bool  // it will not be queued (again)
+	dependents, followers []int // These are the reverse of Needs and After.
+	waits                 int   // The step still waits for this many others.
+	rank                  int64 // This is the cost of the longest path that starts here.
+	resumed               bool  // Its status was Started.
+	taken                 bool  // It has been queued, or never will be.
 	released, ended       bool
 }
 
@@ -55,10 +56,9 @@ func New(nodes []Node, threads int) *Scheduler {
 	for i, node := range slices.Backward(nodes) {
 		st := &s.steps[i]
 		st.waits = len(node.Needs) + len(node.After)
-		st.resumed, st.taken = node.Status == Started, node.Status != Pending
-		if st.rank += node.Cost; node.Cost == 0 {
-			st.rank += usual
-		}
+		st.resumed = node.Status == Started
+		st.taken = node.Status != Pending
+		st.rank += cmp.Or(node.Cost, usual)
 		for _, need := range node.Needs {
 			s.steps[need].dependents = append(s.steps[need].dependents, i)
 			s.steps[need].rank = max(s.steps[need].rank, st.rank)
@@ -87,7 +87,8 @@ func usualCost(nodes []Node) int64 {
 	var sum, known int64
 	for _, node := range nodes {
 		if node.Cost > 0 {
-			sum, known = sum+node.Cost, known+1
+			sum += node.Cost
+			known++
 		}
 	}
 	return max(sum/max(known, 1), 1)
@@ -111,7 +112,7 @@ func (s *Scheduler) Awaited(position int) bool { return len(s.steps[position].de
 // left of it is tidying up. The step keeps its thread.
 func (s *Scheduler) Release(position int) {
 	if position >= len(s.steps) {
-		return // late news of a schedule that is over
+		return // The release is a late one, of an attempt that is over and has no steps.
 	}
 	if st := &s.steps[position]; !st.released && !st.ended {
 		st.released = true
@@ -171,13 +172,12 @@ func (s *Scheduler) offer(position int) {
 // Descendants returns the steps that need the given one, directly or not.
 func Descendants(nodes []Node, position int) []int {
 	var found []int
-	doomed := make([]bool, len(nodes))
-	doomed[position] = true
+	reached := make([]bool, len(nodes))
+	reached[position] = true
 	for i := position + 1; i < len(nodes); i++ {
-		for _, need := range nodes[i].Needs {
-			if doomed[need] && !doomed[i] {
-				doomed[i], found = true, append(found, i)
-			}
+		if slices.ContainsFunc(nodes[i].Needs, func(need int) bool { return reached[need] }) {
+			reached[i] = true
+			found = append(found, i)
 		}
 	}
 	return found

@@ -5,151 +5,212 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 )
 
-// database is a pool that prepares each statement once. Parsing costs SQLite
-// more than running does.
-type database struct {
-	*sql.DB
-	prepared sync.Map // SQL text → *sql.Stmt
+// pool is a pool of connections that prepares each statement once, since parsing
+// a statement costs SQLite more than running it.
+type pool struct {
+	db       *sql.DB
+	prepared sync.Map // It maps SQL text to a *sql.Stmt.
 }
 
-// querier runs statements, in a transaction if it has one.
+func (p *pool) prepare(ctx context.Context, text string) (*sql.Stmt, error) {
+	if stmt := p.cached(text); stmt != nil {
+		return stmt, nil
+	}
+	stmt, err := p.db.PrepareContext(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	_, alreadyPrepared := p.prepared.LoadOrStore(text, stmt)
+	if alreadyPrepared {
+		return p.cached(text), stmt.Close()
+	}
+	return stmt, nil
+}
+
+func (p *pool) cached(text string) *sql.Stmt {
+	found, _ := p.prepared.Load(text)
+	stmt, _ := found.(*sql.Stmt)
+	return stmt
+}
+
+// querier runs the statements of one call of the store.
 type querier struct {
-	ctx context.Context // a querier lives within one call
-	db  *database
-	tx  *sql.Tx
+	ctx   context.Context
+	pool  *pool
+	began time.Time
+	// deadline ends ctx when the database has been silent for too long. Each
+	// statement restarts it, so a call with many statements may take longer.
+	deadline *time.Timer
+	timeout  time.Duration
+	// failed says that the database itself gave an error.
+	failed bool
 
-	statements map[string]*sql.Stmt // the transaction's
+	tx         *sql.Tx              // It is nil outside a transaction.
+	statements map[string]*sql.Stmt // These are the transaction's.
 }
 
-func (s *Store) read(ctx context.Context) *querier { return &querier{ctx: ctx, db: s.reader} }
+// call runs do with a querier on a pool, and explains the error that it returns.
+func (s *Store) call(ctx context.Context, p *pool, do func(*querier) error) error {
+	if err := s.health.damaged(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	q := &querier{ctx: ctx, pool: p, began: time.Now(), timeout: s.config.Timeout}
+	q.deadline = time.AfterFunc(q.timeout, func() { cancel(errTimeout) })
+	defer q.deadline.Stop()
+	return s.explain(ctx, do(q))
+}
+
+// read runs queries outside a transaction.
+func read[T any](ctx context.Context, s *Store, do func(*querier) (T, error)) (result T, err error) {
+	err = s.call(ctx, s.backend.reader, func(q *querier) error {
+		result, err = do(q)
+		return err
+	})
+	return result, err
+}
 
 // transact runs do in a transaction, which it commits if do succeeds.
 func (s *Store) transact(ctx context.Context, do func(*querier) error) error {
-	tx, err := s.writer.BeginTx(ctx, nil)
-	if err != nil {
+	return s.call(ctx, s.backend.writer, func(q *querier) error {
+		err := s.runTransaction(q, do)
+		if ctx.Err() == nil { // A caller that gave up says nothing about the database.
+			s.health.recordWrite(q.began, !q.failed)
+		}
 		return err
-	}
-	defer func() { _ = tx.Rollback() }() // which does nothing after a commit
+	})
+}
 
-	q := &querier{ctx: ctx, db: s.writer, tx: tx, statements: map[string]*sql.Stmt{}}
-	if s.prompt {
-		// Watching ctx costs each statement goroutines, and the transaction watches it anyway.
+func (s *Store) runTransaction(q *querier, do func(*querier) error) error {
+	ctx := q.ctx
+	tx, err := q.pool.db.BeginTx(ctx, nil)
+	if err != nil {
+		return q.note(err)
+	}
+	defer func() { _ = tx.Rollback() }() // After a commit, this does nothing.
+
+	q.tx = tx
+	q.statements = map[string]*sql.Stmt{}
+	if s.backend.localStatements {
+		// Watching a context costs each statement a goroutine, and the transaction
+		// watches this one anyway.
 		q.ctx = context.WithoutCancel(ctx)
 	}
 	if err := do(q); err != nil {
 		return err
 	}
-	if err := tx.Commit(); err != nil {
+	if err := q.note(tx.Commit()); err != nil {
 		return err
 	}
-	// Preparing for the pool needs a free connection, of which SQLite's writer has
-	// none during a transaction.
+	// Preparing a statement for the pool needs a free connection, and SQLite's writer
+	// has none during a transaction. If this fails, the next transaction tries again.
 	for text := range q.statements {
-		_, _ = s.writer.prepare(ctx, text) // the next transaction tries again
+		_, _ = q.pool.prepare(ctx, text)
 	}
 	return nil
 }
 
-func (d *database) prepare(ctx context.Context, text string) (*sql.Stmt, error) {
-	if stmt := d.cached(text); stmt != nil {
-		return stmt, nil
-	}
-	stmt, err := d.PrepareContext(ctx, text)
+// note records that the database gave an answer or an error, and returns err.
+func (q *querier) note(err error) error {
 	if err != nil {
-		return nil, err
+		q.failed = true
 	}
-	if _, lost := d.prepared.LoadOrStore(text, stmt); lost {
-		return d.cached(text), stmt.Close()
-	}
-	return stmt, nil
+	q.deadline.Reset(q.timeout)
+	return err
 }
 
-func (d *database) cached(text string) *sql.Stmt {
-	found, _ := d.prepared.Load(text)
-	stmt, _ := found.(*sql.Stmt)
-	return stmt
+// allow lets the next statements take longer than the store's timeout.
+func (q *querier) allow(timeout time.Duration) {
+	q.timeout = timeout
+	q.deadline.Reset(timeout)
 }
 
-func (q *querier) statement(text string) (stmt *sql.Stmt, err error) {
+func (q *querier) statement(text string) (*sql.Stmt, error) {
 	if q.tx == nil {
-		return q.db.prepare(q.ctx, text)
+		return q.pool.prepare(q.ctx, text)
 	}
-	if stmt = q.statements[text]; stmt != nil {
+	if stmt := q.statements[text]; stmt != nil {
 		return stmt, nil
 	}
-	if stmt = q.db.cached(text); stmt != nil {
-		stmt = q.tx.StmtContext(q.ctx, stmt)
-	} else if stmt, err = q.tx.PrepareContext(q.ctx, text); err != nil {
+	if prepared := q.pool.cached(text); prepared != nil {
+		q.statements[text] = q.tx.StmtContext(q.ctx, prepared)
+		return q.statements[text], nil
+	}
+	stmt, err := q.tx.PrepareContext(q.ctx, text)
+	if err != nil {
 		return nil, err
 	}
 	q.statements[text] = stmt
 	return stmt, nil
 }
 
-// count runs a statement and returns how many rows it changed.
-func (q *querier) count(text string, args ...any) (int64, error) {
+// execAndCount runs a statement and returns how many rows it changed.
+func (q *querier) execAndCount(text string, args ...any) (int64, error) {
 	stmt, err := q.statement(text)
 	if err != nil {
-		return 0, err
+		return 0, q.note(err)
 	}
 	result, err := stmt.ExecContext(q.ctx, args...)
-	if err != nil {
+	if q.note(err) != nil {
 		return 0, err
 	}
 	return result.RowsAffected()
 }
 
 func (q *querier) exec(text string, args ...any) error {
-	_, err := q.count(text, args...)
+	_, err := q.execAndCount(text, args...)
 	return err
 }
 
-// collect runs a query and returns a T for each row, scanned into the fields
-// that fields picks.
-func collect[T any](q *querier, fields func(*T) []any, text string, args ...any) (all []T, err error) {
+// queryAll runs a query and returns a T for each row. For a T, the function
+// destinations returns the places into which the row's columns are scanned.
+func queryAll[T any](q *querier, destinations func(*T) []any, text string, args ...any) (all []T, err error) {
 	stmt, err := q.statement(text)
 	if err != nil {
-		return nil, err
+		return nil, q.note(err)
 	}
 	rows, err := stmt.QueryContext(q.ctx, args...)
 	if err != nil {
-		return nil, err
+		return nil, q.note(err)
 	}
-	defer func() { err = errors.Join(err, rows.Close()) }()
+	defer func() { err = q.note(errors.Join(err, rows.Close())) }()
 	for rows.Next() {
-		var one T
-		if err := rows.Scan(fields(&one)...); err != nil {
+		var row T
+		if err := rows.Scan(destinations(&row)...); err != nil {
 			return nil, err
 		}
-		all = append(all, one)
+		all = append(all, row)
 	}
 	return all, rows.Err()
 }
 
-// first is like collect for a query of one row. With none it returns ErrNotFound.
-func first[T any](q *querier, fields func(*T) []any, text string, args ...any) (one T, err error) {
-	all, err := collect(q, fields, text, args...)
+// queryOne is like queryAll for a query of one row. With none it returns ErrNotFound.
+func queryOne[T any](q *querier, destinations func(*T) []any, text string, args ...any) (row T, err error) {
+	all, err := queryAll(q, destinations, text, args...)
 	if err != nil {
-		return one, err
+		return row, err
 	}
 	if len(all) == 0 {
-		return one, ErrNotFound
+		return row, ErrNotFound
 	}
 	return all[0], nil
 }
 
-// whole picks a value that is one column.
-func whole[T any](value *T) []any { return []any{value} }
+// scanValue gives the destination for a row of one column.
+func scanValue[T any](value *T) []any { return []any{value} }
 
-// message picks a message that is one column.
-func message[M any, P interface {
+// scanMessage gives the destination for a row whose one column holds a message. It
+// allocates the message.
+func scanMessage[M any, P interface {
 	*M
 	proto.Message
-}](m *P) []any {
-	*m = new(M)
-	return []any{wire{*m}}
+}](message *P) []any {
+	*message = new(M)
+	return []any{protoColumn{*message}}
 }

@@ -2,42 +2,40 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
-	"slices"
 	"sync"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-// sweeping is the position of a lease that belongs to no step.
-const sweeping = -1
-
-// Lease is the right to write one target. It expires unless [Lease.Sync] renews
+// Lease is the right to write one target. It expires unless [Lease.Renew] renews
 // it, but is lost only once another holder has taken it.
 //
-// What a holder records is kept in memory until the next Sync, Finish or Release.
+// What a holder records is kept in memory until the next Renew, Finish or Release.
+// A Lease is safe for concurrent use.
 type Lease struct {
-	// Record is the step's, just started.
-	Record *trouvev1.StepRun
-	// Leftovers are the sessions of earlier holders that did not clean up.
-	Leftovers []Session
-	// Stop is why the run has to stop, if it already had to.
-	Stop *trouvev1.Failure
+	// Run is the run's row when the lease was taken.
+	Run RunRow
+	// OrphanSessions are the sessions of earlier holders that did not clean up.
+	OrphanSessions []Session
 
 	store         *Store
 	attempt       Attempt
 	position      int
 	target, token string
 
-	mu     sync.Mutex
-	events []*trouvev1.Event
-	opened []Session
-	closed []string
+	mu sync.Mutex
+	// Updates are numbered from 0, in the order in which they are recorded. unstored
+	// holds those from the number firstUnstored on.
+	unstored      []update
+	firstUnstored int
 }
+
+// update is something that the holder has recorded, as the work that stores it.
+type update func(*change) error
 
 // Session is a warehouse session that may have a statement running, a
 // transaction open or a staging table standing.
@@ -45,188 +43,123 @@ type Session struct {
 	ID          string
 	Environment string
 	Role        string
-	Staging     string // the only table that it may have left
+	Staging     string // This is the only object that the session may have left.
 }
 
-func (s *Session) fields() []any { return []any{&s.ID, &s.Environment, &s.Role, &s.Staging} }
+func (s *Session) destinations() []any { return []any{&s.ID, &s.Environment, &s.Role, &s.Staging} }
 
-// BusyError says who holds the lease that was asked for.
-type BusyError struct {
-	RunID    string
-	Position int
+func (l *Lease) record(u update) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.unstored = append(l.unstored, u)
 }
 
-func (e *BusyError) Error() string { return "the target is held by run " + e.RunID }
-
-// DoneError says that a step needs no lease: it has ended, or its run is
-// stopping, in which case State is cancelled.
-type DoneError struct{ State trouvev1.StepState }
-
-func (e *DoneError) Error() string { return fmt.Sprintf("the step is %v", e.State) }
-
-// Acquire takes the lease of a step's target and starts the step. It fails with
-// [ErrAttemptOver], a [*DoneError] or a [*BusyError].
-//
-// A step that was in flight gets its lease even if the run is stopping, so that
-// what its last holder left running can be stopped.
-func (s *Store) Acquire(ctx context.Context, a Attempt, position int) (*Lease, error) {
-	lease := &Lease{store: s, attempt: a, position: position, token: rand.Text()}
-	err := s.changeAttempt(ctx, a, func(c *change) (err error) {
-		_, err = first(c.querier, func(*struct{}) []any { return append(message(&lease.Record), &lease.target) },
-			"SELECT record, target FROM steps WHERE run_id = $1 AND position = $2", c.RunID, position)
-		if err != nil {
-			return err
-		}
-		switch state := lease.Record.GetState(); {
-		case !unfinished(state):
-			return &DoneError{State: state}
-		case state == trouvev1.StepState_STEP_STATE_PENDING && c.Stop() != nil:
-			return &DoneError{State: trouvev1.StepState_STEP_STATE_CANCELLED}
-		}
-		err = lease.take(c)
-		if busy, ok := errors.AsType[*BusyError](err); ok && c.Stop() != nil && *busy != (BusyError{c.RunID, position}) {
-			return &DoneError{State: trouvev1.StepState_STEP_STATE_CANCELLED} // that holder has cleaned up after this step
-		} else if err != nil {
-			return err
-		}
-		return c.startStep(position, lease.Record)
-	})
-	if _, busy := errors.AsType[*BusyError](err); busy {
-		return nil, errors.Join(err, s.noticeDeaths(ctx))
-	} else if err != nil {
-		return nil, err
-	}
-	return lease, nil
-}
-
-// Abandoned returns the targets at which sessions of a run's environment were
-// left behind, but for those that are held, or that the run is about to take over.
-func (s *Store) Abandoned(ctx context.Context, runID string) ([]string, error) {
-	return collect(s.read(ctx), whole[string], `SELECT DISTINCT target FROM sessions
-		WHERE environment = (SELECT environment FROM runs WHERE run_id = $1)
-		AND NOT EXISTS (SELECT 1 FROM leases WHERE leases.target = sessions.target AND expires > `+s.clock+`)
-		AND NOT EXISTS (SELECT 1 FROM steps WHERE steps.target = sessions.target AND run_id = $1 AND state = $2)`,
-		runID, trouvev1.StepState_STEP_STATE_RUNNING)
-}
-
-// AcquireToSweep takes the lease of a target, to clear its leftovers. It fails
-// with [ErrAttemptOver] or a [*BusyError].
-func (s *Store) AcquireToSweep(ctx context.Context, a Attempt, target string) (*Lease, error) {
-	lease := &Lease{store: s, attempt: a, position: sweeping, target: target, token: rand.Text()}
-	if err := s.changeAttempt(ctx, a, lease.take); err != nil {
-		return nil, err
-	}
-	return lease, nil
-}
-
-func (l *Lease) take(c *change) error {
-	s := l.store
-	taken, err := c.count(`INSERT INTO leases (target, token, run_id, position, expires) VALUES ($1, $2, $3, $4, `+s.clock+` + $5)
-		ON CONFLICT (target) DO UPDATE
-		SET token = excluded.token, run_id = excluded.run_id, position = excluded.position, expires = excluded.expires
-		WHERE leases.expires <= `+s.clock, l.target, l.token, c.RunID, l.position, s.config.LeaseTTL.Microseconds())
-	if err != nil {
-		return err
-	}
-	if taken == 0 {
-		holder, err := first(c.querier, func(e *BusyError) []any { return []any{&e.RunID, &e.Position} },
-			"SELECT run_id, position FROM leases WHERE target = $1", l.target)
-		if err != nil {
-			return err
-		}
-		return &holder
-	}
-	l.Stop = c.Stop()
-	l.Leftovers, err = collect(c.querier, (*Session).fields, "SELECT id, environment, role, staging FROM sessions WHERE target = $1", l.target)
-	return err
-}
-
-// Emit records an event.
+// Emit records an event. The caller must not change the event afterwards.
 func (l *Lease) Emit(event *trouvev1.Event) {
 	event.Time = timestamppb.Now()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.events = append(l.events, event)
+	l.record(func(c *change) error { return c.emit(event) })
 }
 
-// Remember records a session, for later holders to clean up after.
-func (l *Lease) Remember(session Session) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.opened = append(l.opened, session)
+// SavePhase records how far the step has come, and what it has to report so far.
+func (l *Lease) SavePhase(phase Phase, record *trouvev1.StepRun) {
+	record = proto.CloneOf(record)
+	l.record(func(c *change) error { return c.saveStep(l.position, record, phase) })
 }
 
-// Forget records that a session has left nothing behind.
-func (l *Lease) Forget(sessionID string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.opened = slices.DeleteFunc(l.opened, func(s Session) bool { return s.ID == sessionID })
-	l.closed = append(l.closed, sessionID)
+// TrackSession records a session, so that a later holder can clean up after it.
+func (l *Lease) TrackSession(session Session) {
+	l.record(func(c *change) error {
+		return c.q.exec(`INSERT INTO sessions (target, id, environment, role, staging) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (target, id) DO UPDATE SET staging = excluded.staging`,
+			l.target, session.ID, session.Environment, session.Role, session.Staging)
+	})
 }
 
-// Sync checks and renews the lease, and stores what has been recorded. It
-// returns why the run has to stop, if it has to, and fails with [ErrLeaseLost].
-func (l *Lease) Sync(ctx context.Context) (stop *trouvev1.Failure, err error) {
+// UntrackSession records that a session has left nothing behind.
+func (l *Lease) UntrackSession(sessionID string) {
+	l.record(func(c *change) error {
+		return c.q.exec("DELETE FROM sessions WHERE target = $1 AND id = $2", l.target, sessionID)
+	})
+}
+
+// Renew checks and renews the lease, and stores what has been recorded. It returns
+// why the run has to stop, if it has to. It fails with [ErrLeaseLost].
+func (l *Lease) Renew(ctx context.Context) (stopReason *trouvev1.Failure, err error) {
 	err = l.write(ctx, func(c *change) error {
-		stop = c.Stop()
+		stopReason = c.run.StopReason()
 		return nil
-	}, "UPDATE leases SET expires = "+l.store.clock+" + $3 WHERE target = $1 AND token = $2", l.store.config.LeaseTTL.Microseconds())
-	return stop, err
+	})
+	return stopReason, err
 }
-
-const releaseLease = "DELETE FROM leases WHERE target = $1 AND token = $2"
 
 // Finish ends the step and gives the lease up.
-func (l *Lease) Finish(ctx context.Context, o Outcome) error {
-	return l.write(ctx, func(c *change) error { return c.finishStep(l.position, o) }, releaseLease)
+func (l *Lease) Finish(ctx context.Context, outcome Outcome) error {
+	return l.write(ctx, func(c *change) error {
+		if err := c.finishStep(l.position, outcome); err != nil {
+			return err
+		}
+		return l.delete(c)
+	})
 }
 
 // Release gives the lease up and leaves the step for another holder.
-func (l *Lease) Release(ctx context.Context) error {
-	return l.write(ctx, func(*change) error { return nil }, releaseLease)
+func (l *Lease) Release(ctx context.Context) error { return l.write(ctx, l.delete) }
+
+func (l *Lease) delete(c *change) error {
+	return c.q.exec("DELETE FROM leases WHERE target = $1", l.target)
 }
 
-// write stores what has been recorded and then calls do, provided that the
-// fence, a statement on the lease's row, finds the row.
-func (l *Lease) write(ctx context.Context, do func(*change) error, fence string, args ...any) error {
+// write renews the lease, stores the recorded updates and calls do, all in one
+// transaction. It holds no mutex meanwhile, so a store that hangs blocks no holder
+// from recording more.
+func (l *Lease) write(ctx context.Context, do func(*change) error) error {
 	l.mu.Lock()
-	defer l.mu.Unlock()
+	first, updates := l.firstUnstored, l.unstored
+	l.mu.Unlock()
+
 	err := l.store.changeAttempt(ctx, l.attempt, func(c *change) error {
-		if held, err := c.count(fence, append([]any{l.target, l.token}, args...)...); err != nil {
-			return err
-		} else if held == 0 {
-			return ErrLeaseLost
-		}
-		if err := l.flush(c); err != nil {
+		if err := l.renewAndStore(c, first, updates); err != nil {
 			return err
 		}
 		return do(c)
 	})
 	if errors.Is(err, ErrAttemptOver) {
 		return ErrLeaseLost
-	} else if err == nil {
-		l.events, l.opened, l.closed = nil, nil, nil
+	}
+	if err == nil {
+		l.forgetUpdatesBefore(first + len(updates))
 	}
 	return err
 }
 
-func (l *Lease) flush(c *change) error {
-	for _, id := range l.closed {
-		if err := c.exec("DELETE FROM sessions WHERE target = $1 AND id = $2", l.target, id); err != nil {
+// renewAndStore renews the lease and stores updates, of which the first has the given
+// number. The store may have some of them already: another call may have sent them,
+// or the reply to an earlier commit may have been lost.
+func (l *Lease) renewAndStore(c *change, first int, updates []update) error {
+	stored, err := queryOne(c.q, scanValue[int],
+		"UPDATE leases SET expires = "+l.store.backend.clock+" + $3 WHERE target = $1 AND token = $2 RETURNING updates_stored",
+		l.target, l.token, l.store.config.LeaseTTL.Microseconds())
+	if errors.Is(err, ErrNotFound) {
+		return ErrLeaseLost
+	}
+	end := first + len(updates)
+	if err != nil || stored >= end {
+		return err
+	}
+	// After a loss of power, the store can lack updates that it had confirmed.
+	for _, apply := range updates[max(stored-first, 0):] {
+		if err := apply(c); err != nil {
 			return err
 		}
 	}
-	for _, s := range l.opened {
-		err := c.exec(`INSERT INTO sessions (target, id, environment, role, staging) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (target, id) DO UPDATE SET staging = excluded.staging`, l.target, s.ID, s.Environment, s.Role, s.Staging)
-		if err != nil {
-			return err
-		}
+	return c.q.exec("UPDATE leases SET updates_stored = $2 WHERE target = $1", l.target, end)
+}
+
+func (l *Lease) forgetUpdatesBefore(number int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if number > l.firstUnstored {
+		l.unstored = l.unstored[number-l.firstUnstored:]
+		l.firstUnstored = number
 	}
-	for _, event := range l.events {
-		if err := c.emit(event); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -10,10 +10,10 @@ import (
 
 // Filter narrows a list. Its zero value lets everything through.
 type Filter struct {
-	Environments []string // if not nil, one of these
+	Environments []string // If it is not nil, a run must be in one of these.
 	Labels       map[string]string
 	RunID        string
-	Trouve       string // in its canonical spelling; for steps only
+	Trouve       string // It is in its canonical spelling, and applies only to steps.
 }
 
 // Cursor is the place in a list after which a page starts. The zero Cursor is
@@ -24,57 +24,70 @@ type Cursor struct {
 	Position int
 }
 
+func (c Cursor) isStart() bool { return c == Cursor{} }
+
 // ListRuns returns a page of runs, newest first.
 func (s *Store) ListRuns(ctx context.Context, f Filter, after Cursor, limit int) (runs []*trouvev1.Run, next Cursor, err error) {
-	if err := s.noticeDeaths(ctx); err != nil {
-		return nil, next, err
+	if err := s.markInterruptedRuns(ctx); err != nil {
+		return nil, Cursor{}, err
 	}
-	w := f.conditions()
-	if after != next {
-		w.add("(start_time, run_id) < (%s, %s)", after.Time, after.RunID)
+	where := f.conditions()
+	if !after.isStart() {
+		where.add("(start_time, run_id) < (%s, %s)", after.Time, after.RunID)
 	}
-	heads, err := s.heads(ctx, w.sql("ORDER BY start_time DESC, run_id DESC", limit+1), w.args...)
+	// One row more than the page holds shows whether there is a next page.
+	condition := where.sql("ORDER BY start_time DESC, run_id DESC", limit+1)
+	rows, err := s.runsWhere(ctx, condition, where.args...)
 	if err != nil {
-		return nil, next, err
+		return nil, Cursor{}, err
 	}
-	if len(heads) > limit {
-		heads, next = heads[:limit], Cursor{Time: heads[limit-1].startTime, RunID: heads[limit-1].RunID}
+	if len(rows) > limit {
+		rows = rows[:limit]
+		next = Cursor{Time: rows[limit-1].startTime, RunID: rows[limit-1].RunID}
 	}
-	for _, head := range heads {
-		run, err := s.Summary(ctx, head)
+	for _, row := range rows {
+		run, err := s.Summary(ctx, row)
 		if err != nil {
-			return nil, next, err
+			return nil, Cursor{}, err
 		}
 		runs = append(runs, run)
 	}
 	return runs, next, nil
 }
 
-// ListSteps returns a page of steps: those of the newest run first, and those
-// of one run in the order of its plan.
+// ListSteps returns a page of steps. With a run id in the filter, they come in the
+// order of that run's plan. Otherwise the filter names a Trouve, which has at most one
+// step in a run, and the newest run comes first.
 func (s *Store) ListSteps(ctx context.Context, f Filter, after Cursor, limit int) (steps []*trouvev1.StepRun, next Cursor, err error) {
-	w, order := f.conditions(), "ORDER BY run_time DESC, steps.run_id DESC"
+	where := f.conditions()
 	if f.Trouve != "" {
-		w.add("trouve = %s", f.Trouve)
+		where.add("trouve = %s", f.Trouve)
 	}
-	switch { // a Trouve has one step in a run, so one of the two orders is enough
-	case f.RunID != "" && after != next:
-		w.add("position > %s", after.Position)
-		fallthrough
-	case f.RunID != "":
+	order := "ORDER BY run_time DESC, steps.run_id DESC"
+	if f.RunID != "" {
 		order = "ORDER BY position"
-	case after != next:
-		w.add("(run_time, steps.run_id) < (%s, %s)", after.Time, after.RunID)
 	}
+	switch {
+	case after.isStart():
+	case f.RunID != "":
+		where.add("position > %s", after.Position)
+	default:
+		where.add("(run_time, steps.run_id) < (%s, %s)", after.Time, after.RunID)
+	}
+	query := "SELECT record, run_time, steps.run_id, position FROM steps JOIN runs ON runs.run_id = steps.run_id WHERE " +
+		where.sql(order, limit+1)
 
 	type row struct {
-		Cursor
 		record *trouvev1.StepRun
+		place  Cursor
 	}
-	rows, err := collect(s.read(ctx), func(r *row) []any { return append(message(&r.record), &r.Time, &r.RunID, &r.Position) },
-		"SELECT record, run_time, steps.run_id, position FROM steps JOIN runs ON runs.run_id = steps.run_id WHERE "+w.sql(order, limit+1), w.args...)
+	destinations := func(r *row) []any {
+		return append(scanMessage(&r.record), &r.place.Time, &r.place.RunID, &r.place.Position)
+	}
+	rows, err := read(ctx, s, func(q *querier) ([]row, error) { return queryAll(q, destinations, query, where.args...) })
 	if len(rows) > limit {
-		rows, next = rows[:limit], rows[limit-1].Cursor
+		rows = rows[:limit]
+		next = rows[limit-1].place
 	}
 	for _, r := range rows {
 		steps = append(steps, r.record)
@@ -91,7 +104,7 @@ type conditions struct {
 func (f Filter) conditions() *conditions {
 	w := &conditions{terms: []string{"TRUE"}}
 	if f.Environments != nil {
-		options := []string{"NULL"}
+		options := []string{"NULL"} // An empty list is not valid SQL.
 		for _, name := range f.Environments {
 			options = append(options, w.bind(name))
 		}

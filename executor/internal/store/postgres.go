@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -12,12 +13,13 @@ import (
 
 const postgresConnections = 16
 
-func openPostgres(ctx context.Context, url string) (backend, error) {
-	config, err := pgx.ParseConfig(url)
+func openPostgres(ctx context.Context, c Config) (backend, error) {
+	config, err := pgx.ParseConfig(c.Location)
 	if err != nil {
 		// The parser's own error may quote the password.
 		return backend{}, errors.New("its URL is malformed; write it as postgres://user:password@host:5432/database")
 	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, c.Timeout)
 	db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 		// An executor that freezes in a transaction must not hold a run's row.
 		_, err := conn.Exec(ctx, "SET idle_in_transaction_session_timeout = '5s'")
@@ -25,6 +27,9 @@ func openPostgres(ctx context.Context, url string) (backend, error) {
 	}))
 	db.SetMaxOpenConns(postgresConnections)
 	db.SetMaxIdleConns(postgresConnections)
+	// After a failover, every open connection may hang. By the time one call has timed
+	// out, the idle ones have been closed, so the next call does not wait on each in turn.
+	db.SetConnMaxIdleTime(c.Timeout / 2)
 
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
 	if err == nil {
@@ -33,7 +38,7 @@ func openPostgres(ctx context.Context, url string) (backend, error) {
 	if err != nil {
 		return backend{}, errors.Join(err, db.Close())
 	}
-	shared := &database{DB: db}
+	shared := &pool{db: db}
 	return backend{
 		reader:    shared,
 		writer:    shared,

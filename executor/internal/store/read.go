@@ -2,88 +2,134 @@ package store
 
 import (
 	"context"
+	"errors"
+	"time"
 
-	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-// Head returns where a run stands.
-func (s *Store) Head(ctx context.Context, runID string) (Head, error) {
-	const query = "SELECT " + headColumns + " FROM runs WHERE run_id = $1"
-	head, err := first(s.read(ctx), (*Head).fields, query, runID)
-	if err != nil || !head.Running() || !s.owners.gone(head.owner) {
-		return head, err
+// Run returns where a run stands.
+func (s *Store) Run(ctx context.Context, runID string) (RunRow, error) {
+	readRow := func(q *querier) (RunRow, error) {
+		return queryOne(q, (*RunRow).destinations, s.selectRuns()+"WHERE run_id = $1", runID)
 	}
-	if err := s.noticeDeaths(ctx); err != nil {
-		return Head{}, err
+	run, err := read(ctx, s, readRow)
+	if err != nil || !run.Running() || !s.backend.owners.isDead(run.owner) {
+		return run, err
 	}
-	return first(s.read(ctx), (*Head).fields, query, runID)
+	if err := s.markInterruptedRuns(ctx); err != nil {
+		return RunRow{}, err
+	}
+	return read(ctx, s, readRow)
 }
 
 // Running returns the runs that are running.
-func (s *Store) Running(ctx context.Context) ([]Head, error) {
-	return s.heads(ctx, "state = $1", trouvev1.RunState_RUN_STATE_RUNNING)
+func (s *Store) Running(ctx context.Context) ([]RunRow, error) {
+	return s.runsWhere(ctx, "state = $1", trouvev1.RunState_RUN_STATE_RUNNING)
 }
 
-func (s *Store) heads(ctx context.Context, where string, args ...any) ([]Head, error) {
-	return collect(s.read(ctx), (*Head).fields, "SELECT "+headColumns+" FROM runs WHERE "+where, args...)
+func (s *Store) runsWhere(ctx context.Context, condition string, args ...any) ([]RunRow, error) {
+	return read(ctx, s, func(q *querier) ([]RunRow, error) {
+		return queryAll(q, (*RunRow).destinations, s.selectRuns()+"WHERE "+condition, args...)
+	})
 }
 
 // Summary returns a run as the API shows it.
-func (s *Store) Summary(ctx context.Context, h Head) (*trouvev1.Run, error) {
-	return summarize(s.read(ctx), h)
+func (s *Store) Summary(ctx context.Context, run RunRow) (*trouvev1.Run, error) {
+	return read(ctx, s, func(q *querier) (*trouvev1.Run, error) { return summarize(q, run) })
 }
 
-func summarize(q *querier, h Head) (*trouvev1.Run, error) {
+func summarize(q *querier, row RunRow) (*trouvev1.Run, error) {
 	run := &trouvev1.Run{
-		RunId:        h.RunID,
-		Environment:  h.Environment,
-		State:        h.State,
-		Attempt:      h.Number,
-		Threads:      int32(h.Threads),
-		StartTime:    timestamp(h.startTime),
-		EndTime:      timestamp(h.endTime),
-		LastSequence: h.LastSequence,
-		Stopping:     h.Running() && h.Stop() != nil,
+		RunId:        row.RunID,
+		Environment:  row.Environment,
+		State:        row.State,
+		Attempt:      row.Number,
+		Threads:      int32(row.Threads),
+		StartTime:    timestamp(row.startTime),
+		EndTime:      timestamp(row.endTime),
+		LastSequence: row.LastSequence,
+		Stopping:     row.Running() && row.StopReason() != nil,
 		Labels:       map[string]string{},
 	}
-	if len(h.failure) > 0 {
+	if row.failure != "" {
 		run.Error = &trouvev1.Failure{}
-		if err := proto.Unmarshal(h.failure, run.Error); err != nil {
+		if err := (protoColumn{run.Error}).Scan([]byte(row.failure)); err != nil {
 			return nil, err
 		}
 	}
-	labels, err := collect(q, func(l *[2]string) []any { return []any{&l[0], &l[1]} }, "SELECT name, value FROM labels WHERE run_id = $1", h.RunID)
+
+	type label struct{ name, value string }
+	labels, err := queryAll(q, func(l *label) []any { return []any{&l.name, &l.value} },
+		"SELECT name, value FROM labels WHERE run_id = $1", row.RunID)
 	if err != nil {
 		return nil, err
 	}
-	for _, label := range labels {
-		run.Labels[label[0]] = label[1]
+	for _, l := range labels {
+		run.Labels[l.name] = l.value
 	}
-	run.Steps, err = countSteps(q, h.RunID)
+	run.Steps, err = countSteps(q, row.RunID)
 	return run, err
 }
 
 func countSteps(q *querier, runID string) (*trouvev1.StepCounts, error) {
-	return first(q, func(counts **trouvev1.StepCounts) []any {
-		c := &trouvev1.StepCounts{}
-		*counts = c
-		return []any{&c.Total, &c.Pending, &c.Running, &c.Succeeded, &c.Failed, &c.Skipped, &c.Cancelled}
-	}, `SELECT count(*), count(*) FILTER (WHERE state = $2), count(*) FILTER (WHERE state = $3), count(*) FILTER (WHERE state = $4),
-		count(*) FILTER (WHERE state = $5), count(*) FILTER (WHERE state = $6), count(*) FILTER (WHERE state = $7)
-		FROM steps WHERE run_id = $1`, runID,
-		trouvev1.StepState_STEP_STATE_PENDING, trouvev1.StepState_STEP_STATE_RUNNING, trouvev1.StepState_STEP_STATE_SUCCEEDED,
-		trouvev1.StepState_STEP_STATE_FAILED, trouvev1.StepState_STEP_STATE_SKIPPED, trouvev1.StepState_STEP_STATE_CANCELLED)
+	type group struct {
+		state trouvev1.StepState
+		count int32
+	}
+	groups, err := queryAll(q, func(g *group) []any { return []any{&g.state, &g.count} },
+		"SELECT state, count(*) FROM steps WHERE run_id = $1 GROUP BY state", runID)
+
+	var total int32
+	inState := map[trouvev1.StepState]int32{}
+	for _, g := range groups {
+		inState[g.state] = g.count
+		total += g.count
+	}
+	return &trouvev1.StepCounts{
+		Total:     total,
+		Pending:   inState[trouvev1.StepState_STEP_STATE_PENDING],
+		Running:   inState[trouvev1.StepState_STEP_STATE_RUNNING],
+		Succeeded: inState[trouvev1.StepState_STEP_STATE_SUCCEEDED],
+		Failed:    inState[trouvev1.StepState_STEP_STATE_FAILED],
+		Skipped:   inState[trouvev1.StepState_STEP_STATE_SKIPPED],
+		Cancelled: inState[trouvev1.StepState_STEP_STATE_CANCELLED],
+	}, err
 }
 
-// Plan returns the plan of a run.
-func (s *Store) Plan(ctx context.Context, runID string) (*trouvev1.Plan, error) {
-	return first(s.read(ctx), message[trouvev1.Plan], "SELECT plan FROM plans WHERE run_id = $1", runID)
+// Plan returns the plan of an attempt, which differs from that of other attempts if
+// the run was amended.
+func (s *Store) Plan(ctx context.Context, a Attempt) (*trouvev1.Plan, error) {
+	return read(ctx, s, func(q *querier) (*trouvev1.Plan, error) {
+		// The current plan is read first. If an amendment replaces it meanwhile, the
+		// second query finds it among the earlier ones.
+		current, err := queryOne(q, scanMessage[trouvev1.Plan], "SELECT plan FROM plans WHERE run_id = $1", a.RunID)
+		if err != nil {
+			return nil, err
+		}
+		earlier, err := queryOne(q, scanMessage[trouvev1.Plan],
+			"SELECT plan FROM earlier_plans WHERE run_id = $1 AND last_attempt >= $2 ORDER BY last_attempt LIMIT 1", a.RunID, a.Number)
+		if errors.Is(err, ErrNotFound) {
+			return current, nil
+		}
+		return earlier, err
+	})
 }
 
 // Events returns up to limit events of a run, from the one after a number.
 func (s *Store) Events(ctx context.Context, runID string, after int64, limit int) ([]*trouvev1.Event, error) {
-	return collect(s.read(ctx), message[trouvev1.Event],
-		"SELECT event FROM events WHERE run_id = $1 AND sequence > $2 ORDER BY sequence LIMIT $3", runID, after, limit)
+	return read(ctx, s, func(q *querier) ([]*trouvev1.Event, error) {
+		return queryAll(q, scanMessage[trouvev1.Event],
+			"SELECT event FROM events WHERE run_id = $1 AND sequence > $2 ORDER BY sequence LIMIT $3", runID, after, limit)
+	})
+}
+
+// timestamp converts a stored time, in which 0 stands for none.
+func timestamp(micros int64) *timestamppb.Timestamp {
+	if micros == 0 {
+		return nil
+	}
+	return timestamppb.New(time.UnixMicro(micros))
 }

@@ -12,16 +12,16 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
+	sqlitecodes "modernc.org/sqlite/lib"
 )
 
 // A crash of the process loses nothing at these settings. A loss of power can
 // lose the newest events, which the ledger makes harmless.
-const sqliteSettings = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(wal)" +
-	"&_pragma=synchronous(normal)&_pragma=foreign_keys(on)"
+const sqliteSettings = "_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(normal)&_pragma=foreign_keys(on)"
 
-func openSQLite(ctx context.Context, path string) (backend, error) {
-	path, err := filepath.Abs(path)
+func openSQLite(ctx context.Context, c Config) (backend, error) {
+	path, err := filepath.Abs(c.Location)
 	if err != nil {
 		return backend{}, err
 	}
@@ -29,7 +29,9 @@ func openSQLite(ctx context.Context, path string) (backend, error) {
 	if err := os.MkdirAll(locks, 0o700); err != nil {
 		return backend{}, err
 	}
-	source := (&url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: sqliteSettings}).String()
+	// A context cannot interrupt SQLite's wait for a lock, so that wait has its own limit.
+	settings := fmt.Sprintf("%s&_pragma=busy_timeout(%d)", sqliteSettings, c.Timeout.Milliseconds())
+	source := (&url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: settings}).String()
 	writer, writerErr := sql.Open("sqlite", source)
 	reader, readerErr := sql.Open("sqlite", source)
 	if err := errors.Join(writerErr, readerErr); err != nil {
@@ -40,16 +42,20 @@ func openSQLite(ctx context.Context, path string) (backend, error) {
 	reader.SetMaxOpenConns(4)
 	reader.SetMaxIdleConns(4)
 
-	if err := migrateSQLite(ctx, writer, filepath.Join(locks, "migration")); err != nil {
+	err = migrateSQLite(ctx, writer, filepath.Join(locks, "migration"))
+	if isCorruption(err) {
+		return backend{}, errors.Join(damagedFileError(path), writer.Close(), reader.Close())
+	}
+	if err != nil {
 		return backend{}, errors.Join(fmt.Errorf("%s: %w", path, err), writer.Close(), reader.Close())
 	}
 	return backend{
-		reader: &database{DB: reader},
-		writer: &database{DB: writer},
-		owners: newOwners(locks),
-		dir:    filepath.Dir(path),
-		prompt: true,
-		clock:  "CAST(unixepoch('subsec') * 1000000 AS INTEGER)",
+		reader:          &pool{db: reader},
+		writer:          &pool{db: writer},
+		owners:          newOwners(locks),
+		file:            path,
+		clock:           "CAST(unixepoch('subsec') * 1000000 AS INTEGER)",
+		localStatements: true,
 	}, nil
 }
 
@@ -59,4 +65,19 @@ func migrateSQLite(ctx context.Context, db *sql.DB, lockPath string) error {
 		return err
 	}
 	return errors.Join(migrate(ctx, db, goose.DialectSQLite3), lock.Close())
+}
+
+// isCorruption reports whether err shows that a SQLite file is corrupt.
+func isCorruption(err error) bool {
+	sqliteErr, ok := errors.AsType[*sqlite.Error](err)
+	if !ok {
+		return errors.Is(err, ErrDamaged)
+	}
+	primaryCode := sqliteErr.Code() & 0xff // The higher bits only add detail.
+	return primaryCode == sqlitecodes.SQLITE_CORRUPT || primaryCode == sqlitecodes.SQLITE_NOTADB
+}
+
+func damagedFileError(path string) error {
+	return fmt.Errorf("%w: %s is corrupt. Restore it, or move it and its -wal and -shm files away to start a new history. "+
+		"The tables and their ledgers are not affected", ErrDamaged, path)
 }

@@ -7,113 +7,190 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
+)
+
+// Phase is how far a step has come in its attempt. It only moves forward. A holder
+// that takes a step over goes on from the stored phase. The numbers are stored.
+type Phase int
+
+// The phases of a step.
+const (
+	// Unwritten means that the target is not known to have this run's write.
+	Unwritten Phase = 0
+	// Written means that the target has the write. Its settings and tests are to come.
+	Written Phase = 1
+	// TestsFailed means that the step's tests have run, and that some have failed.
+	TestsFailed Phase = 2
+	// Published means that the tests have passed and that dependents may have started.
+	// From then on, the step can only succeed.
+	Published Phase = 3
 )
 
 // Outcome is how a step ended.
 type Outcome struct {
 	Record *trouvev1.StepRun
-	// Wrote says that the step changed its target. Final adds that running it
-	// again would not, as its load is in the ledger.
-	Wrote, Final bool
-	// Skip lists the steps that cannot run now.
+	// DidWrite says that the step changed its target, or that it may have.
+	DidWrite bool
+	// InLedger says that the write is in a ledger, so that a retry will not repeat it.
+	InLedger bool
+	// Skip lists the positions of the steps that cannot run now.
 	Skip []int
 }
 
-// positioned is a step's record and its place in the plan.
-type positioned struct {
-	position int
-	record   *trouvev1.StepRun
+// stepRow is the part of a step's row that changes of a run work with.
+//
+// Two more columns serve the order between runs. The column writes says that the step
+// would write its target if it ran now, and wrote says that it has, or may have.
+type stepRow struct {
+	record         *trouvev1.StepRun
+	position       int
+	phase          Phase
+	target         string
+	earlierDigests string
 }
 
-func (p *positioned) fields() []any { return append(message(&p.record), &p.position) }
+const selectSteps = "SELECT record, position, phase, target, earlier_digests FROM steps "
 
-func pendingRecord(runID, trouve, target string, kind trouvev1.TrouveType) *trouvev1.StepRun {
-	return &trouvev1.StepRun{RunId: runID, Trouve: trouve, Target: target, Type: kind, State: trouvev1.StepState_STEP_STATE_PENDING}
+func (r *stepRow) destinations() []any {
+	return append(scanMessage(&r.record), &r.position, &r.phase, &r.target, &r.earlierDigests)
 }
 
-func unfinished(state trouvev1.StepState) bool {
-	return state == trouvev1.StepState_STEP_STATE_PENDING || state == trouvev1.StepState_STEP_STATE_RUNNING
+func (r *stepRow) running() bool { return r.record.GetState() == trouvev1.StepState_STEP_STATE_RUNNING }
+
+func (r *stepRow) pending() bool { return r.record.GetState() == trouvev1.StepState_STEP_STATE_PENDING }
+
+func (c *change) step(position int) (stepRow, error) {
+	return queryOne(c.q, (*stepRow).destinations, selectSteps+"WHERE run_id = $1 AND position = $2", c.run.RunID, position)
 }
 
-func (c *change) step(position int) (*trouvev1.StepRun, error) {
-	return first(c.querier, message[trouvev1.StepRun], "SELECT record FROM steps WHERE run_id = $1 AND position = $2", c.RunID, position)
+func (c *change) pendingRecord(trouve, target string, kind trouvev1.TrouveType) *trouvev1.StepRun {
+	return &trouvev1.StepRun{RunId: c.run.RunID, Trouve: trouve, Target: target, Type: kind, State: trouvev1.StepState_STEP_STATE_PENDING}
 }
 
-func (c *change) saveStep(position int, record *trouvev1.StepRun) error {
-	return c.exec("UPDATE steps SET state = $3, record = $4 WHERE run_id = $1 AND position = $2", c.RunID, position, record.GetState(), wire{record})
+func (c *change) insertStep(position int, step *trouvev1.Step, keys StepKeys) error {
+	record := c.pendingRecord(step.GetTrouve(), step.GetTarget(), step.GetType())
+	needsWrite := len(step.GetStatements()) > 0
+	return c.q.exec(`INSERT INTO steps (run_id, position, run_time, trouve, target, rebuild_digest, load_digest,
+		writes, wrote, state, duration, record) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, FALSE, $9, 0, $10)`,
+		c.run.RunID, position, c.run.startTime, keys.Trouve, keys.Target, keys.RebuildDigest, keys.LoadDigest,
+		needsWrite, record.GetState(), protoColumn{record})
 }
 
-func (c *change) startStep(position int, record *trouvev1.StepRun) error {
-	record.State, record.StartTime = trouvev1.StepState_STEP_STATE_RUNNING, timestamppb.Now()
-	if err := c.saveStep(position, record); err != nil {
+func (c *change) saveStep(position int, record *trouvev1.StepRun, phase Phase) error {
+	return c.q.exec("UPDATE steps SET state = $3, record = $4, phase = $5, waiting_until = 0 WHERE run_id = $1 AND position = $2",
+		c.run.RunID, position, record.GetState(), protoColumn{record}, phase)
+}
+
+func (c *change) startStep(step stepRow) error {
+	step.record.State = trouvev1.StepState_STEP_STATE_RUNNING
+	step.record.StartTime = timestamppb.Now()
+	if err := c.saveStep(step.position, step.record, step.phase); err != nil {
 		return err
 	}
-	return c.emit(&trouvev1.Event{Detail: &trouvev1.Event_StepStarted{StepStarted: record}})
+	return c.emit(&trouvev1.Event{Detail: &trouvev1.Event_StepStarted{StepStarted: step.record}})
 }
 
-func (c *change) finishStep(position int, o Outcome) error {
-	o.Record.EndTime = timestamppb.Now()
-	succeeded, duration := o.Record.GetState() == trouvev1.StepState_STEP_STATE_SUCCEEDED, int64(0)
-	if succeeded && o.Record.GetAlreadyAppliedTime() == nil {
-		duration = o.Record.GetEndTime().AsTime().Sub(o.Record.GetStartTime().AsTime()).Microseconds()
+func (c *change) finishStep(position int, outcome Outcome) error {
+	record := outcome.Record
+	record.EndTime = timestamppb.Now()
+	succeeded := record.GetState() == trouvev1.StepState_STEP_STATE_SUCCEEDED
+	var duration int64
+	if succeeded && record.GetAlreadyAppliedTime() == nil {
+		duration = record.GetEndTime().AsTime().Sub(record.GetStartTime().AsTime()).Microseconds()
 	}
-	err := c.exec(`UPDATE steps SET state = $3, record = $4, duration = $5, wrote = wrote OR $6, writes = writes AND $7
-		WHERE run_id = $1 AND position = $2`,
-		c.RunID, position, o.Record.GetState(), wire{o.Record}, duration, o.Wrote, !succeeded && !o.Final)
+	if record.GetError().GetReason() == reason.Cancelled {
+		c.run.cancelled = true // The step may have heard of the cancel while the store was down.
+	}
+
+	stillNeedsWrite := !succeeded && !outcome.InLedger
+	err := c.q.exec(`UPDATE steps SET state = $3, record = $4, duration = $5, wrote = wrote OR $6, writes = writes AND $7,
+		waiting_until = 0 WHERE run_id = $1 AND position = $2`,
+		c.run.RunID, position, record.GetState(), protoColumn{record}, duration, outcome.DidWrite, stillNeedsWrite)
 	if err != nil {
 		return err
 	}
-	if err := c.emit(&trouvev1.Event{Detail: &trouvev1.Event_StepFinished{StepFinished: o.Record}}); err != nil {
+	if err := c.emit(&trouvev1.Event{Detail: &trouvev1.Event_StepFinished{StepFinished: record}}); err != nil {
 		return err
 	}
-	return c.skip(o.Skip, o.Record.GetTrouve())
+	return c.skipSteps(outcome.Skip, record.GetTrouve())
 }
 
-func (c *change) skip(positions []int, cause string) error {
+// finishWithoutHolder ends a step that nobody is working on, in the given state. If
+// its dependents may have started, the step succeeds instead.
+func (c *change) finishWithoutHolder(step stepRow, state trouvev1.StepState, why *trouvev1.Failure, skip []int) error {
+	if step.running() {
+		if err := c.assumeWritten(step.position); err != nil {
+			return err
+		}
+	}
+	if step.phase == Published {
+		step.record.State = trouvev1.StepState_STEP_STATE_SUCCEEDED
+		return c.finishStep(step.position, Outcome{Record: step.record})
+	}
+	step.record.State = state
+	step.record.Error = why
+	return c.finishStep(step.position, Outcome{Record: step.record, Skip: skip})
+}
+
+// assumeWritten notes that a step whose holder died may have written its target.
+func (c *change) assumeWritten(position int) error {
+	return c.q.exec("UPDATE steps SET wrote = wrote OR writes WHERE run_id = $1 AND position = $2", c.run.RunID, position)
+}
+
+func (c *change) skipSteps(positions []int, failedTrouve string) error {
 	for _, position := range positions {
-		record, err := c.step(position)
+		step, err := c.step(position)
 		if err != nil {
 			return err
 		}
-		if record.GetState() != trouvev1.StepState_STEP_STATE_PENDING {
+		if !step.pending() {
 			continue
 		}
-		record.State = trouvev1.StepState_STEP_STATE_SKIPPED
-		record.Error = &trouvev1.Failure{Reason: "UPSTREAM_FAILED", Message: fmt.Sprintf("its upstream %s failed", cause), Upstream: cause}
-		if err := c.finishStep(position, Outcome{Record: record}); err != nil {
+		why := &trouvev1.Failure{
+			Reason:   reason.UpstreamFailed,
+			Message:  fmt.Sprintf("its upstream %s failed", failedTrouve),
+			Upstream: failedTrouve,
+		}
+		if err := c.finishWithoutHolder(step, trouvev1.StepState_STEP_STATE_SKIPPED, why, nil); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// cancelUnfinished ends the steps that the scheduler has given up on.
-func (c *change) cancelUnfinished(why *trouvev1.Failure) error {
-	steps, err := collect(c.querier, (*positioned).fields,
-		"SELECT record, position FROM steps WHERE run_id = $1 AND state IN ($2, $3) ORDER BY position",
-		c.RunID, trouvev1.StepState_STEP_STATE_PENDING, trouvev1.StepState_STEP_STATE_RUNNING)
+// cancelUnfinishedSteps ends the steps that the scheduler will not start.
+func (c *change) cancelUnfinishedSteps(why *trouvev1.Failure) error {
+	steps, err := queryAll(c.q, (*stepRow).destinations, selectSteps+"WHERE run_id = $1 AND state IN ($2, $3) ORDER BY position",
+		c.run.RunID, trouvev1.StepState_STEP_STATE_PENDING, trouvev1.StepState_STEP_STATE_RUNNING)
 	if err != nil {
 		return err
 	}
 	for _, step := range steps {
-		step.record.State, step.record.Error = trouvev1.StepState_STEP_STATE_CANCELLED, why
-		if err := c.finishStep(step.position, Outcome{Record: step.record}); err != nil {
+		if err := c.finishWithoutHolder(step, trouvev1.StepState_STEP_STATE_CANCELLED, why, nil); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// resetSteps makes every step that did not succeed pending again.
+// resetSteps makes every step that did not succeed pending again, for a new attempt.
+// A step that was interrupted after it was published stays as it is: its dependents
+// may have read its rows, so the new attempt only cleans up after it.
 func (c *change) resetSteps() error {
-	steps, err := collect(c.querier, (*positioned).fields,
-		"SELECT record, position FROM steps WHERE run_id = $1 AND state <> $2", c.RunID, trouvev1.StepState_STEP_STATE_SUCCEEDED)
+	steps, err := queryAll(c.q, (*stepRow).destinations, selectSteps+"WHERE run_id = $1 AND state <> $2 AND phase <> $3",
+		c.run.RunID, trouvev1.StepState_STEP_STATE_SUCCEEDED, Published)
 	if err != nil {
 		return err
 	}
 	for _, step := range steps {
-		old := step.record
-		if err := c.saveStep(step.position, pendingRecord(c.RunID, old.GetTrouve(), old.GetTarget(), old.GetType())); err != nil {
+		if step.running() {
+			if err := c.assumeWritten(step.position); err != nil {
+				return err
+			}
+		}
+		record := c.pendingRecord(step.record.GetTrouve(), step.record.GetTarget(), step.record.GetType())
+		if err := c.saveStep(step.position, record, Unwritten); err != nil {
 			return err
 		}
 	}
@@ -127,33 +204,13 @@ type Progress struct {
 	LastDuration int64
 }
 
-// Progress returns that of each step of a run, in order.
+// Progress returns the progress of each step of a run, in order.
 func (s *Store) Progress(ctx context.Context, runID string) ([]Progress, error) {
-	return collect(s.read(ctx), func(p *Progress) []any { return []any{&p.State, &p.LastDuration} },
-		`SELECT state, coalesce((
-			SELECT duration FROM steps earlier WHERE earlier.target = steps.target AND earlier.wrote AND earlier.duration > 0
-			ORDER BY earlier.run_time DESC LIMIT 1), 0)
-		FROM steps WHERE run_id = $1 ORDER BY position`, runID)
-}
-
-// Note stores an event of a step that holds no lease.
-func (s *Store) Note(ctx context.Context, a Attempt, event *trouvev1.Event) error {
-	return s.changeAttempt(ctx, a, func(c *change) error { return c.emit(event) })
-}
-
-// GiveUp fails a step that could not get its lease, unless it has been started
-// by someone who did.
-func (s *Store) GiveUp(ctx context.Context, a Attempt, position int, why *trouvev1.Failure, skip []int) error {
-	return s.changeAttempt(ctx, a, func(c *change) error {
-		record, err := c.step(position)
-		if err != nil {
-			return err
-		}
-		held, err := first(c.querier, whole[int], "SELECT count(*) FROM leases WHERE run_id = $1 AND position = $2", c.RunID, position)
-		if err != nil || held > 0 || !unfinished(record.GetState()) {
-			return err
-		}
-		record.State, record.Error = trouvev1.StepState_STEP_STATE_FAILED, why
-		return c.finishStep(position, Outcome{Record: record, Skip: skip})
+	return read(ctx, s, func(q *querier) ([]Progress, error) {
+		return queryAll(q, func(p *Progress) []any { return []any{&p.State, &p.LastDuration} },
+			`SELECT state, coalesce((
+				SELECT duration FROM steps earlier WHERE earlier.target = steps.target AND earlier.wrote AND earlier.duration > 0
+				ORDER BY earlier.run_time DESC LIMIT 1), 0)
+			FROM steps WHERE run_id = $1 ORDER BY position`, runID)
 	})
 }

@@ -3,10 +3,16 @@
 // or PostgreSQL.
 //
 // Every change to a run is one transaction that holds the run's row, so events
-// are numbered without gaps and become visible in order.
+// are numbered without gaps and become visible in order. Every call has a
+// deadline, so a database that hangs gives an error.
+//
+// To read the package, begin with migrations/, which describe the tables. Then
+// runs.go and attempts.go follow a run from its start to its end, and acquire.go
+// and lease.go follow one step.
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -20,14 +26,17 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-// Errors that say why a request cannot be met. Any other error may pass.
+// These errors are final: the same call would fail again. Any other error that is
+// not of a type of this package may be transient.
 var (
 	ErrNotFound    = errors.New("no such run")
-	ErrOtherPlan   = errors.New("the run id belongs to another plan")
 	ErrTooManyRuns = errors.New("too many runs are running")
 	ErrAttemptOver = errors.New("this attempt of the run is over")
 	ErrLeaseLost   = errors.New("the lease has passed to another holder")
+	ErrDamaged     = errors.New("the run store is damaged")
 )
+
+const defaultTimeout = 10 * time.Second
 
 // Config says which store to open.
 type Config struct {
@@ -39,24 +48,30 @@ type Config struct {
 	MaxRuns int
 	// LeaseTTL is how long a lease lasts unless it is renewed.
 	LeaseTTL time.Duration
+	// Timeout is how long a call waits for each answer of the database. It is ten
+	// seconds by default.
+	Timeout time.Duration
 	// Changed, if set, is called after this process has changed a run.
 	Changed func(runID string)
 }
 
 // Store is safe for concurrent use, also by several processes.
 type Store struct {
-	config Config
-	backend
+	config  Config
+	backend backend
+	health  *health
 }
 
 // backend is all that differs between the two databases.
 type backend struct {
-	reader, writer *database
-	owners         *owners // nil in a cluster, where no process owns a run
-	dir            string  // the absolute folder of a SQLite file, or ""
-	clock          string  // SQL for the time, in microseconds
-	forUpdate      string  // what makes a SELECT lock its rows
-	prompt         bool    // a statement in a transaction waits for no lock and no network
+	reader, writer *pool
+	owners         *owners // It is nil in a cluster, where no process owns a run.
+	file           string  // It is the absolute path of a SQLite file, or "".
+	clock          string  // This SQL gives the time, in microseconds.
+	forUpdate      string  // This SQL makes a SELECT lock its rows.
+	// localStatements says that a statement within a transaction waits for no lock
+	// and no network, so that it needs no context of its own.
+	localStatements bool
 }
 
 // IsPostgres reports whether a location names a PostgreSQL database.
@@ -66,15 +81,16 @@ func IsPostgres(location string) bool {
 
 // Open opens a store, and creates or migrates it if need be.
 func Open(ctx context.Context, c Config) (*Store, error) {
+	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
 	open := openSQLite
 	if IsPostgres(c.Location) {
 		open = openPostgres
 	}
-	b, err := open(ctx, c.Location)
+	opened, err := open(ctx, c)
 	if err != nil {
 		return nil, fmt.Errorf("opening the run store: %w", err)
 	}
-	return &Store{config: c, backend: b}, nil
+	return &Store{config: c, backend: opened, health: &health{leaseTTL: c.LeaseTTL}}, nil
 }
 
 // Relative returns an absolute path in a form that stays true when a project is
@@ -82,24 +98,22 @@ func Open(ctx context.Context, c Config) (*Store, error) {
 // store's folder. A path within it starts from the store's folder, and any other
 // is returned as it is.
 func (s *Store) Relative(path string) string {
-	if s.dir == "" {
+	if s.backend.file == "" {
 		return path
 	}
-	inProject, projectErr := filepath.Rel(filepath.Dir(s.dir), path)
-	relative, err := filepath.Rel(s.dir, path)
+	storeDir := filepath.Dir(s.backend.file)
+	inProject, projectErr := filepath.Rel(filepath.Dir(storeDir), path)
+	relative, err := filepath.Rel(storeDir, path)
 	if projectErr != nil || err != nil || !filepath.IsLocal(inProject) {
 		return path
 	}
 	return relative
 }
 
-// Check reports whether the database answers.
-func (s *Store) Check(ctx context.Context) error { return s.reader.PingContext(ctx) }
-
 // Close closes the store. This process's unfinished runs then show as
 // interrupted.
 func (s *Store) Close() error {
-	return errors.Join(s.reader.Close(), s.writer.Close(), s.owners.close())
+	return errors.Join(s.backend.reader.db.Close(), s.backend.writer.db.Close(), s.backend.owners.close())
 }
 
 //go:embed migrations/*.sql

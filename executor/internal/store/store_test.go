@@ -19,16 +19,21 @@ import (
 // TestConformance puts both databases through the same cases.
 func TestConformance(t *testing.T) {
 	cases := map[string]func(*fixture){
-		"the same plan joins and another is refused": samePlanJoins,
-		"events have no gaps under contention":       eventsHaveNoGaps,
-		"a lease excludes others until it expires":   leaseExcludes,
-		"a failure skips and a retry reopens":        failureAndRetry,
-		"a later write refuses the retry":            laterWriteSupersedes,
-		"cancel and timeout reach the lease holder":  stopReachesTheHolder,
-		"lists filter and page":                      listsPage,
-		"old runs are pruned but sessions are kept":  pruning,
-		"running runs are limited":                   runsAreLimited,
-		"a later format is refused":                  laterFormatIsRefused,
+		"a run is created once":                       createdOnce,
+		"events have no gaps under contention":        eventsHaveNoGaps,
+		"a lease excludes others until it expires":    leaseExcludes,
+		"a failure skips and a retry reopens":         failureAndRetry,
+		"later writes are found":                      laterWritesAreFound,
+		"cancel and timeout reach the lease holder":   stopReachesTheHolder,
+		"an outage does not make a lease free":        outageKeepsLeases,
+		"earlier runs get a lease first":              earlierRunsGoFirst,
+		"updates that are sent twice are stored once": updatesAreStoredOnce,
+		"a published step can only succeed":           publishedStepSucceeds,
+		"an amendment moves and adds steps":           amendmentMovesSteps,
+		"lists filter and page":                       listsPage,
+		"old runs are pruned but sessions are kept":   pruning,
+		"running runs are limited":                    runsAreLimited,
+		"a later format is refused":                   laterFormatIsRefused,
 	}
 	run := func(t *testing.T, location func(*testing.T) string) {
 		for name, check := range cases {
@@ -91,10 +96,10 @@ func (f *fixture) is(err, want error) {
 }
 
 func newRun(id string, targets ...string) NewRun {
-	run := NewRun{Plan: &trouvev1.Plan{RunId: id, Environment: "dev"}, Pace: Pace{Threads: 2}}
+	run := NewRun{Plan: &trouvev1.Plan{RunId: id, Environment: "dev"}, Options: AttemptOptions{Threads: 2}}
 	for _, target := range targets {
 		run.Plan.Steps = append(run.Plan.Steps, &trouvev1.Step{Trouve: target, Statements: []*trouvev1.Statement{{}}})
-		run.Keys = append(run.Keys, StepKeys{Trouve: target, Target: target})
+		run.Keys = append(run.Keys, StepKeys{Trouve: target, Target: target, RebuildDigest: id})
 	}
 	return run
 }
@@ -107,17 +112,17 @@ func (f *fixture) create(run NewRun) Attempt {
 	return Attempt{RunID: run.Plan.GetRunId(), Number: 1}
 }
 
-func (f *fixture) acquire(a Attempt, position int) *Lease {
+func (f *fixture) acquire(a Attempt, position int) *StartedStep {
 	f.Helper()
-	lease, err := f.one.Acquire(f.Context(), a, position)
+	started, err := f.one.Acquire(f.Context(), a, position)
 	f.ok(err)
-	return lease
+	return started
 }
 
-func (f *fixture) finish(lease *Lease, state trouvev1.StepState, skip ...int) {
+func (f *fixture) finish(step *StartedStep, state trouvev1.StepState, skip ...int) {
 	f.Helper()
-	lease.Record.State = state
-	f.ok(lease.Finish(f.Context(), Outcome{Record: lease.Record, Wrote: state == succeeded, Skip: skip}))
+	step.Record.State = state
+	f.ok(step.Lease.Finish(f.Context(), Outcome{Record: step.Record, DidWrite: state == succeeded, Skip: skip}))
 }
 
 func (f *fixture) conclude(a Attempt, want trouvev1.RunState) {
@@ -140,8 +145,25 @@ func (f *fixture) states(runID string) string {
 }
 
 func (f *fixture) expireLeases() {
-	_, err := f.one.writer.ExecContext(f.Context(), "UPDATE leases SET expires = 1")
+	_, err := f.one.backend.writer.db.ExecContext(f.Context(), "UPDATE leases SET expires = 1")
 	f.ok(err)
+}
+
+// answeredForLong makes a store believe that the database has long been answering.
+func answeredForLong(s *Store) {
+	s.health.lastAnswer = time.Now()
+	s.health.answeredFrom = time.Now().Add(-2 * s.config.LeaseTTL)
+}
+
+func (f *fixture) eventually(what string, holds func() bool) {
+	f.Helper()
+	deadline := time.Now().Add(time.Minute)
+	for !holds() {
+		if time.Now().After(deadline) {
+			f.Fatalf("this never came true: %s", what)
+		}
+		time.Sleep(time.Millisecond)
+	}
 }
 
 const (
@@ -149,14 +171,12 @@ const (
 	failed    = trouvev1.StepState_STEP_STATE_FAILED
 )
 
-func samePlanJoins(f *fixture) {
+func createdOnce(f *fixture) {
 	f.create(newRun("r", "a"))
 	created, err := f.two.Create(f.Context(), newRun("r", "a"))
 	f.ok(err)
 	f.equal("created again", created, false)
-	_, err = f.two.Create(f.Context(), newRun("r", "b"))
-	f.is(err, ErrOtherPlan)
-	_, err = f.two.Head(f.Context(), "R")
+	_, err = f.two.Run(f.Context(), "R")
 	f.is(err, ErrNotFound)
 }
 
@@ -166,7 +186,7 @@ func eventsHaveNoGaps(f *fixture) {
 	for _, s := range []*Store{f.one, f.two, f.one, f.two} {
 		writers.Go(func() {
 			for range 10 {
-				if err := s.Note(f.Context(), a, &trouvev1.Event{}); err != nil {
+				if err := s.Emit(f.Context(), a, &trouvev1.Event{}); err != nil {
 					f.Error(err)
 				}
 			}
@@ -183,23 +203,25 @@ func eventsHaveNoGaps(f *fixture) {
 
 func leaseExcludes(f *fixture) {
 	first, second := f.create(newRun("first", "t")), f.create(newRun("second", "t"))
-	old := f.acquire(first, 0)
+	old := f.acquire(first, 0).Lease
 	left := Session{ID: "7", Environment: "dev", Role: "r", Staging: "a.b.c"}
-	old.Remember(left)
+	old.TrackSession(left)
 	f.expireLeases()
-	_, err := old.Sync(f.Context())
+	_, err := old.Renew(f.Context())
 	f.ok(err) // as nobody has taken it
 
+	answeredForLong(f.two)
 	_, err = f.two.Acquire(f.Context(), second, 0)
 	busy, _ := errors.AsType[*BusyError](err)
 	f.equal("the holder", busy, &BusyError{RunID: "first"})
 
 	f.expireLeases()
-	f.equal("leftovers", f.acquire(second, 0).Leftovers, []Session{left})
+	answeredForLong(f.one)
+	f.equal("leftovers", f.acquire(second, 0).Lease.OrphanSessions, []Session{left})
 	old.Emit(&trouvev1.Event{})
-	_, err = old.Sync(f.Context())
+	_, err = old.Renew(f.Context())
 	f.is(err, ErrLeaseLost)
-	f.is(old.Finish(f.Context(), Outcome{Record: old.Record}), ErrLeaseLost)
+	f.is(old.Finish(f.Context(), Outcome{Record: &trouvev1.StepRun{}}), ErrLeaseLost)
 	events, err := f.two.Events(f.Context(), "first", 0, 100)
 	f.ok(err)
 	f.equal("the loser's events", len(events), 2)
@@ -215,8 +237,8 @@ func failureAndRetry(f *fixture) {
 	f.conclude(a, trouvev1.RunState_RUN_STATE_FAILED)
 	f.equal("steps", f.states("r"), "SUCCEEDED FAILED SKIPPED")
 
-	f.ok(f.two.Reopen(f.Context(), "r", Pace{}))
-	f.ok(f.two.Reopen(f.Context(), "r", Pace{}))
+	f.ok(f.two.Retry(f.Context(), "r", AttemptOptions{}))
+	f.ok(f.two.Retry(f.Context(), "r", AttemptOptions{}))
 	f.equal("steps", f.states("r"), "SUCCEEDED PENDING PENDING")
 	_, err = f.one.Acquire(f.Context(), a, 1)
 	f.is(err, ErrAttemptOver)
@@ -232,39 +254,54 @@ func failureAndRetry(f *fixture) {
 	f.equal("known durations", []bool{progress[0].LastDuration > 0, progress[1].LastDuration > 0}, []bool{true, false})
 }
 
-func laterWriteSupersedes(f *fixture) {
-	old := f.create(newRun("old", "done", "owed"))
+func laterWritesAreFound(f *fixture) {
+	old := f.create(newRun("old", "done", "owed", "untouched"))
 	f.finish(f.acquire(old, 0), succeeded)
-	f.finish(f.acquire(old, 1), failed)
+	f.finish(f.acquire(old, 1), failed, 2)
 	f.conclude(old, trouvev1.RunState_RUN_STATE_FAILED)
+	for _, id := range []string{"later", "latest"} {
+		a := f.create(newRun(id, "done", "owed"))
+		for position := range 2 {
+			step := f.acquire(a, position)
+			f.equal("a later write for a new run", step.LaterWrite, (*LaterWrite)(nil))
+			f.equal("repeated", step.Repeated, false)
+			f.finish(step, succeeded)
+		}
+	}
 
-	later := f.create(newRun("later", "done", "owed"))
-	f.finish(f.acquire(later, 0), succeeded)
-	f.ok(f.one.Reopen(f.Context(), "old", Pace{})) // which has no more to do with that target
-	f.ok(f.one.Cancel(f.Context(), "old"))
-
-	f.finish(f.acquire(later, 1), succeeded)
-	refusal, _ := errors.AsType[*SupersededError](f.one.Reopen(f.Context(), "old", Pace{}))
-	f.equal("the refusal", refusal, &SupersededError{Trouve: "owed", RunID: "later"})
+	want := LaterWrite{RunID: "latest", RebuildDigest: "latest"}
+	overtaken, err := f.two.OvertakenSteps(f.Context(), "old")
+	f.ok(err)
+	f.equal("the overtaken steps", overtaken, map[string]OvertakenStep{"owed": {Later: want}})
+	f.ok(f.one.Retry(f.Context(), "old", AttemptOptions{}))
+	step := f.acquire(Attempt{RunID: "old", Number: 2}, 1)
+	f.equal("the later write", step.LaterWrite, &want)
+	f.equal("repeated", step.Repeated, true)
 }
 
 func stopReachesTheHolder(f *fixture) {
 	a := f.create(newRun("r", "a", "b"))
-	lease := f.acquire(a, 0)
+	step := f.acquire(a, 0)
 	f.ok(f.two.Cancel(f.Context(), "r"))
-	stop, err := lease.Sync(f.Context())
+	stop, err := step.Lease.Renew(f.Context())
 	f.ok(err)
 	f.equal("why", stop.GetReason(), "CANCELLED")
 	_, err = f.one.Acquire(f.Context(), a, 1)
 	done, _ := errors.AsType[*DoneError](err)
 	f.equal("the next step", done, &DoneError{State: trouvev1.StepState_STEP_STATE_CANCELLED})
-	f.finish(lease, succeeded)
+	f.finish(step, succeeded)
 	f.conclude(a, trouvev1.RunState_RUN_STATE_CANCELLED)
 	f.equal("steps", f.states("r"), "SUCCEEDED CANCELLED")
 
 	late := newRun("late", "a")
-	late.Timeout = time.Microsecond
-	f.conclude(f.create(late), trouvev1.RunState_RUN_STATE_FAILED)
+	late.Options.Timeout = time.Microsecond
+	timedOut := f.create(late)
+	f.eventually("the timeout has passed", func() bool {
+		ready, err := f.two.ReadyToConclude(f.Context())
+		f.ok(err)
+		return len(ready) == 1
+	})
+	f.conclude(timedOut, trouvev1.RunState_RUN_STATE_FAILED)
 	runs, _, err := f.two.ListRuns(f.Context(), Filter{}, Cursor{}, 1)
 	f.ok(err)
 	f.equal("why", runs[0].GetError().GetReason(), "TIMED_OUT")
@@ -278,9 +315,10 @@ func pages[T interface{ GetRunId() string }](f *fixture, list func(Cursor) ([]T,
 		for _, item := range page {
 			ids = append(ids, item.GetRunId())
 		}
-		if cursor = next; next == (Cursor{}) {
+		if next == (Cursor{}) {
 			return ids
 		}
+		cursor = next
 	}
 }
 
@@ -308,9 +346,9 @@ func listsPage(f *fixture) {
 
 func pruning(f *fixture) {
 	old := f.create(newRun("old", "a"))
-	lease := f.acquire(old, 0)
-	lease.Remember(Session{ID: "1", Environment: "dev"})
-	f.finish(lease, failed)
+	step := f.acquire(old, 0)
+	step.Lease.TrackSession(Session{ID: "1", Environment: "dev"})
+	f.finish(step, failed)
 	f.conclude(old, trouvev1.RunState_RUN_STATE_FAILED)
 	f.create(newRun("live", "b"))
 
@@ -321,7 +359,7 @@ func pruning(f *fixture) {
 	events, err := f.two.Events(f.Context(), "old", 0, 10)
 	f.ok(err)
 	f.equal("events", len(events), 0)
-	abandoned, err := f.two.Abandoned(f.Context(), "live")
+	abandoned, err := f.two.TargetsToSweep(f.Context(), "live")
 	f.ok(err)
 	f.equal("to sweep", abandoned, []string{"a"})
 }
@@ -337,7 +375,7 @@ func runsAreLimited(f *fixture) {
 }
 
 func laterFormatIsRefused(f *fixture) {
-	_, err := f.one.writer.ExecContext(f.Context(), "INSERT INTO trouve_schema (version_id, is_applied) VALUES (999, TRUE)")
+	_, err := f.one.backend.writer.db.ExecContext(f.Context(), "INSERT INTO trouve_schema (version_id, is_applied) VALUES (999, TRUE)")
 	f.ok(err)
 	if _, err := Open(f.Context(), f.one.config); err == nil || !strings.Contains(err.Error(), "upgrade Trouve") {
 		f.Fatalf("got %v", err)
@@ -352,13 +390,13 @@ func TestTheRunsOfAClosedProcessAreInterrupted(t *testing.T) {
 	a := f.create(newRun("of a service", "b"))
 	f.acquire(a, 0)
 	state := func(runID string) trouvev1.RunState {
-		head, err := f.two.Head(t.Context(), runID)
+		head, err := f.two.Run(t.Context(), runID)
 		f.ok(err)
 		return head.State
 	}
 	f.equal("while it lives", state(a.RunID), trouvev1.RunState_RUN_STATE_RUNNING)
 
-	f.ok(f.one.owners.close())
+	f.ok(f.one.backend.owners.close())
 	f.equal("once it is gone", state(a.RunID), trouvev1.RunState_RUN_STATE_INTERRUPTED)
 	f.ok(f.two.Resume(t.Context()))
 	f.equal("the CLI's", state("of the CLI"), trouvev1.RunState_RUN_STATE_INTERRUPTED)

@@ -522,7 +522,7 @@ func (x *GetRunPlanRequest) GetAttempt() int32 {
 // The output of `GetRunPlan`.
 type GetRunPlanResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The plan, as it was given to `Execute`.
+	// The attempt's plan, as it was given to `Execute`.
 	Plan          *Plan `protobuf:"bytes,1,opt,name=plan,proto3" json:"plan,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1121,7 +1121,8 @@ type PreviewResponse struct {
 	Columns []*ResultColumn `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
 	// Its first rows.
 	Rows []*ResultRow `protobuf:"bytes,2,rep,name=rows,proto3" json:"rows,omitempty"`
-	// The query has more rows than these.
+	// The query has more rows than these. Rows are left out past the request's limit,
+	// and past 16 MiB of cells in all.
 	Truncated bool `protobuf:"varint,3,opt,name=truncated,proto3" json:"truncated,omitempty"`
 	// Snowflake's id for the query.
 	QueryId       string `protobuf:"bytes,4,opt,name=query_id,json=queryId,proto3" json:"query_id,omitempty"`

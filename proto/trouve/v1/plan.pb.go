@@ -392,7 +392,8 @@ type Step struct {
 	// is wanted, or the reverse, which `CREATE OR REPLACE` cannot change. These
 	// statements build the new object under another name (`STAGE`), drop the old
 	// object and rename the new one (`BUILD`), and clean up (`CLEANUP`). Their
-	// `when` is not used.
+	// `when` is not used. In a plan of format 1 they may be left out, and the executor
+	// then uses its own.
 	TypeChange []*Statement `protobuf:"bytes,16,rep,name=type_change,json=typeChange,proto3" json:"type_change,omitempty"`
 	// The name under which the step may make a temporary object. If the step's
 	// executor dies, another drops that object.

@@ -1,0 +1,82 @@
+package executor
+
+import (
+	"context"
+	"errors"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/trouve-sql/trouve/executor/internal/plan"
+	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/config/envfile"
+	"github.com/trouve-sql/trouve/internal/rpcerr"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
+)
+
+// amend retries a stored run with the request's plan in place of its own.
+func (s *Service) amend(ctx context.Context, request *trouvev1.ExecuteRequest, amended *plan.Plan, environment *envfile.Environment) error {
+	run, err := s.visibleRun(ctx, amended.GetRunId())
+	if err != nil {
+		return err
+	}
+	stored, err := s.store.Plan(ctx, run.Attempt)
+	if err != nil {
+		return err
+	}
+	switch {
+	case proto.Equal(stored, request.GetPlan()):
+		return s.retry(ctx, run, amended, attemptOptions(request))
+	case (run.Running() || run.Succeeded()) && plan.Same(stored, request.GetPlan()):
+		return nil
+	case run.Running():
+		return cannotAmend(run, errors.New("it is running; cancel it or wait for its end"))
+	case run.Succeeded():
+		return cannotAmend(run, errors.New("it has succeeded; start a new run"))
+	}
+
+	old, err := plan.Check(stored)
+	if err != nil {
+		return err
+	}
+	oldPositions, err := plan.MatchAmended(old, amended)
+	if err != nil {
+		return cannotAmend(run, err)
+	}
+	if err := s.refuseIfSuperseded(ctx, amended); err != nil {
+		return err
+	}
+
+	amendment := store.Amendment{After: run.Attempt, Plan: request.GetPlan(), Options: attemptOptions(request)}
+	for position, keys := range s.stepKeys(amended, environment) {
+		step := store.AmendedStep{Keys: keys, Added: true}
+		if oldPosition, found := oldPositions[keys.Trouve]; found {
+			step = amendedStep(keys, &old.Steps[oldPosition], &amended.Steps[position])
+			step.OldPosition = oldPosition
+		}
+		amendment.Steps = append(amendment.Steps, step)
+	}
+	err = s.store.Amend(ctx, amendment)
+	if errors.Is(err, store.ErrRunChanged) {
+		return cannotAmend(run, err)
+	}
+	return err
+}
+
+func amendedStep(keys store.StepKeys, before, after *plan.Step) store.AmendedStep {
+	step := store.AmendedStep{Keys: keys, OldDigest: before.LedgerDigest()}
+	if !plan.SameSQL(before, after) {
+		step.WarningIfDone = &trouvev1.Notice{
+			Trouve:  after.GetTrouve(),
+			Code:    reason.AmendmentNotApplied,
+			Message: "this step succeeded before the run was amended, so its new SQL did not run; start a new run to apply it",
+			Warning: true,
+		}
+	}
+	return step
+}
+
+func cannotAmend(run store.RunRow, cause error) error {
+	return rpcerr.New(codes.FailedPrecondition, reason.CannotAmend, "run %s cannot be amended: %v", run.RunID, cause)
+}

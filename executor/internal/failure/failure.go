@@ -1,0 +1,92 @@
+// Package failure sorts the errors of a step by what they mean for the next try, and
+// gives them the form in which the API reports them.
+package failure
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/trouve-sql/trouve/internal/snowflake"
+	"github.com/trouve-sql/trouve/internal/sourcemap"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
+)
+
+// Error is an error that already has the API's form. Another try would not help.
+type Error struct{ Failure *trouvev1.Failure }
+
+func (e *Error) Error() string { return e.Failure.GetMessage() }
+
+// New returns an error with a reason from the package reason.
+func New(why, format string, args ...any) *Error {
+	return &Error{Failure: &trouvev1.Failure{Reason: why, Message: fmt.Sprintf(format, args...)}}
+}
+
+// inSource is an error about SQL that a user wrote.
+type inSource struct {
+	error
+	source *trouvev1.SourceMap
+}
+
+func (e *inSource) Unwrap() error { return e.error }
+
+// InSource notes where the SQL was written that gave err. Either may be nil.
+func InSource(err error, source *trouvev1.SourceMap) error {
+	if source == nil || !Refused(err) {
+		return err
+	}
+	return &inSource{error: err, source: source}
+}
+
+// Describe returns an error of a step or of the warehouse as the API reports it.
+func Describe(err error) *trouvev1.Failure {
+	if described, ok := errors.AsType[*Error](err); ok {
+		return described.Failure
+	}
+	answer, ok := errors.AsType[*snowflake.Error](err)
+	if !ok {
+		return &trouvev1.Failure{Reason: reason.Internal, Message: strings.ToValidUTF8(err.Error(), "?")}
+	}
+
+	f := &trouvev1.Failure{
+		Message:     strings.ToValidUTF8(answer.Message, "?"),
+		ErrorNumber: int32(answer.Number),
+		SqlState:    answer.SQLState,
+		QueryId:     answer.QueryID,
+	}
+	switch {
+	case answer.Unreachable():
+		f.Reason = reason.WarehouseUnavailable
+	case answer.Login:
+		f.Reason = reason.LoginFailed
+	default:
+		f.Reason = reason.SQLError
+	}
+	if located, ok := errors.AsType[*inSource](err); ok {
+		f.File, f.Line = sourcemap.Locate(answer.Message, located.source, 0)
+	}
+	return f
+}
+
+// Transient reports whether another try may succeed where one failed with err.
+func Transient(err error) bool {
+	answer, ok := errors.AsType[*snowflake.Error](err)
+	return ok && answer.Transient()
+}
+
+// Refused reports whether err is the warehouse's refusal of a statement. That
+// statement had no effect, and would be refused again.
+func Refused(err error) bool {
+	answer, ok := errors.AsType[*snowflake.Error](err)
+	return ok && !answer.Transient()
+}
+
+// Answered reports whether a statement that returned err is known to have ended.
+func Answered(err error) bool {
+	if err == nil {
+		return true
+	}
+	answer, ok := errors.AsType[*snowflake.Error](err)
+	return ok && !answer.Unreachable()
+}

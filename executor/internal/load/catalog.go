@@ -1,0 +1,113 @@
+package load
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/trouve-sql/trouve/executor/internal/plan"
+	"github.com/trouve-sql/trouve/internal/snowflake"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+)
+
+// objectKind is a kind of object, as messages name it.
+type objectKind string
+
+const (
+	noObject         objectKind = ""
+	table            objectKind = "table"
+	view             objectKind = "view"
+	dynamicTable     objectKind = "dynamic table"
+	materializedView objectKind = "materialized view"
+	// otherView is listed as a view among objects, but not among views. A semantic view is one.
+	otherView objectKind = "special kind of view"
+)
+
+// object is what stands at a name. An object that replaces it has a later createdOn.
+type object struct {
+	kind      objectKind
+	createdOn string
+}
+
+// lookUp says what stands at a name. If it fails, its result means nothing: the caller
+// must not take a failure for a missing object.
+func lookUp(ctx context.Context, q Querier, name sqlname.Name) (object, error) {
+	row, err := show(ctx, q, "OBJECTS", name)
+	if err != nil || row == nil {
+		return object{kind: noObject}, err
+	}
+	found := object{kind: table, createdOn: row.Text(0, "created_on")}
+	switch {
+	case isYes(row.Text(0, "is_dynamic")):
+		found.kind = dynamicTable
+	case row.Text(0, "kind") == "VIEW":
+		found.kind, err = kindOfView(ctx, q, name)
+	}
+	return found, err
+}
+
+func kindOfView(ctx context.Context, q Querier, name sqlname.Name) (objectKind, error) {
+	row, err := show(ctx, q, "VIEWS", name)
+	switch {
+	case err != nil:
+		return noObject, err
+	case row == nil:
+		return otherView, nil
+	case isYes(row.Text(0, "is_materialized")):
+		return materializedView, nil
+	default:
+		return view, nil
+	}
+}
+
+// show returns the row that SHOW has for a name among a class of objects, or nil.
+func show(ctx context.Context, q Querier, class string, name sqlname.Name) (*snowflake.Result, error) {
+	result, err := q.Run(ctx, plan.Inspect(snowflake.ShowFirst(class, name)))
+	if err != nil || result.Text(0, "name") != name.Table.Value() {
+		return nil, err
+	}
+	return result, nil
+}
+
+// isYes reads a flag of SHOW, which is Y in some columns and true in others.
+func isYes(flag string) bool { return flag == "Y" || strings.EqualFold(flag, "true") }
+
+// DropStaging drops the table or view that a step left under its staging name, if any.
+func DropStaging(ctx context.Context, q Querier, name sqlname.Name) error {
+	found, err := lookUp(ctx, q, name)
+	if err != nil || (found.kind != table && found.kind != view) {
+		return err
+	}
+	drop := fmt.Sprintf("DROP %s IF EXISTS %s", strings.ToUpper(string(found.kind)), name)
+	_, err = q.Run(ctx, plan.Added(plan.KindCleanup, drop))
+	return err
+}
+
+// ColumnsOf returns the columns of a table or view.
+func ColumnsOf(ctx context.Context, conn Conn, name sqlname.Name) ([]snowflake.Column, error) {
+	return conn.Describe(ctx, plan.Inspect("SELECT * FROM "+name.String()))
+}
+
+func columnsOfQuery(ctx context.Context, conn Conn, query plan.Query) ([]snowflake.Column, error) {
+	// The query begins on the statement's first line, so its source map still holds.
+	statement := plan.Inspect("SELECT * FROM (" + query.SQL + ")")
+	statement.Source = query.Source
+	return conn.Describe(ctx, statement)
+}
+
+// collations returns the COLLATE clause of each column of a table that has one, by the
+// column's name. Describing a query does not give them.
+func collations(ctx context.Context, q Querier, name sqlname.Name) (map[string]string, error) {
+	result, err := q.Run(ctx, plan.Inspect("DESCRIBE TABLE "+name.String()))
+	if err != nil {
+		return nil, err
+	}
+	clauses := map[string]string{}
+	for row := range result.Rows {
+		_, collation, collated := strings.Cut(result.Text(row, "type"), " COLLATE ")
+		if collated {
+			clauses[result.Text(row, "name")] = " COLLATE " + collation
+		}
+	}
+	return clauses, nil
+}

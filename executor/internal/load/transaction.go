@@ -1,0 +1,51 @@
+package load
+
+import (
+	"context"
+	"time"
+
+	"github.com/trouve-sql/trouve/executor/internal/ledger"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
+)
+
+// beginAtVersion opens a transaction and moves the ledger on from the version that the
+// try has read. Of several tries that read one version, only one gets past this. The
+// others start over, since what they read no longer holds.
+//
+// Only DML may follow until commitWithEntry, because DDL would commit the transaction.
+func (l *Loader) beginAtVersion(ctx context.Context, state targetState) error {
+	if err := l.Conn.Begin(ctx); err != nil {
+		return err
+	}
+	result, err := l.runOnLedger(ctx, l.Ledger.Advance(state.Ledger.Version))
+	if err != nil {
+		return err
+	}
+	if _, updated := result.Changed(); updated != 1 {
+		return l.startOver()
+	}
+	return nil
+}
+
+// commitWithEntry adds the step's entry to the transaction and commits.
+//
+// The checks have passed once, but another executor may have replaced the staging table
+// since. So they are a condition of the entry too, which costs no further request.
+func (l *Loader) commitWithEntry(ctx context.Context, state targetState, entry ledger.Entry, checks []*trouvev1.Check) error {
+	entry.Version = state.Ledger.Version + 1
+	entry.Time = time.Now()
+	result, err := l.runOnLedger(ctx, l.Ledger.Insert(entry, allPass(checks)))
+	if err != nil {
+		return err
+	}
+	if inserted, _ := result.Changed(); len(checks) > 0 && inserted == 0 {
+		return l.startOver()
+	}
+	return l.Conn.Commit(ctx)
+}
+
+func (l *Loader) startOver() error {
+	l.Report.Notice(reason.TargetMoved, "another load of %s came first; starting over", l.Step.Target)
+	return ErrStartOver
+}

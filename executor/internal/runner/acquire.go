@@ -1,0 +1,65 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/trouve-sql/trouve/executor/internal/failure"
+	"github.com/trouve-sql/trouve/executor/internal/schedule"
+	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/retry"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
+)
+
+// pollInterval is the pause between two calls of the store that wait for something.
+const pollInterval = 100 * time.Millisecond
+
+// acquire waits for the lease of a step's target, and starts the step. Its errors are
+// those of [store.Store.Acquire], without the BusyError.
+func (r *Runner) acquire(ctx context.Context, attempt *attemptState, position int) (started *store.StartedStep, err error) {
+	runs := r.config.Store
+	step := &attempt.plan.Steps[position]
+	giveUpAt := time.Now().Add(r.config.LeaseWait)
+	var announced store.BusyError
+
+	// whileBusy tells the user who holds the target, or fails the step if it has waited
+	// too long. The next call of Acquire then finds that the step has ended.
+	whileBusy := func(holder store.BusyError) error {
+		switch {
+		case holder == store.BusyError{RunID: attempt.id.RunID, Position: position}:
+			return nil // Another call is running this very step, or has died doing so.
+		case time.Now().After(giveUpAt):
+			why := failure.New(reason.TargetBusy, "run %s held %s for more than %v; retry when it has ended",
+				holder.RunID, step.Target, r.config.LeaseWait)
+			return runs.GiveUp(ctx, attempt.id, position, why.Failure, schedule.Descendants(attempt.plan.Graph, position))
+		case holder == announced:
+			return nil
+		default:
+			announced = holder
+			return runs.Emit(ctx, attempt.id, store.NoticeEvent(&trouvev1.Notice{
+				Trouve:  step.GetTrouve(),
+				Code:    reason.WaitingForTarget,
+				Message: fmt.Sprintf("waiting for run %s, which holds %s", holder.RunID, step.Target),
+			}))
+		}
+	}
+
+	err = retry.Do(ctx, retry.Policy{FirstPause: pollInterval, Retryable: isBusy}, func() error {
+		started, err = runs.Acquire(ctx, attempt.id, position)
+		if holder, busy := errors.AsType[*store.BusyError](err); busy {
+			if err := whileBusy(*holder); err != nil {
+				return err
+			}
+		}
+		return err
+	})
+	return started, err
+}
+
+func isBusy(err error) bool {
+	_, busy := errors.AsType[*store.BusyError](err)
+	return busy
+}

@@ -1,0 +1,136 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/trouve-sql/trouve/executor/internal/failure"
+	"github.com/trouve-sql/trouve/executor/internal/load"
+	"github.com/trouve-sql/trouve/executor/internal/plan"
+	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/snowflake"
+	"github.com/trouve-sql/trouve/internal/sql/sqlname"
+)
+
+// clearOrphan ends what an earlier session left at a target: its statements, its
+// transaction and its staging table.
+//
+// That saves waiting for locks, and stops a late rebuild. The guarantee on loads does
+// not depend on it. So where the warehouse refuses, as it does for another user's
+// session, the step goes on.
+func clearOrphan(ctx context.Context, conn *connection, orphan store.Session) error {
+	// A shared session can meet its own record. It was rolled back before this try got it.
+	if orphan.ID != conn.session.ID() {
+		if err := ignoreRefusal(abortSession(ctx, conn, orphan.ID)); err != nil {
+			return err
+		}
+	}
+	if orphan.Staging != "" {
+		staging, err := sqlname.Parse(orphan.Staging)
+		if err != nil {
+			return err
+		}
+		if err := ignoreRefusal(load.DropStaging(ctx, conn, staging)); err != nil {
+			return err
+		}
+	}
+	conn.lease.stored.UntrackSession(orphan.ID)
+	return nil
+}
+
+func ignoreRefusal(err error) error {
+	if failure.Refused(err) {
+		return nil
+	}
+	return err
+}
+
+func abortSession(ctx context.Context, conn *connection, sessionID string) error {
+	// The session is aborted first, so that it starts nothing new. That alone leaves its
+	// statement running and its locks held.
+	for _, function := range []string{"SYSTEM$ABORT_SESSION", "SYSTEM$CANCEL_ALL_QUERIES"} {
+		if err := ignoreRefusal(callWithID(ctx, conn, function, sessionID)); err != nil {
+			return err
+		}
+	}
+	transactions, err := conn.Run(ctx, plan.Inspect("SHOW TRANSACTIONS"))
+	if err != nil {
+		return err
+	}
+	for row := range transactions.Rows {
+		if transactions.Text(row, "session") != sessionID {
+			continue
+		}
+		if err := callWithID(ctx, conn, "SYSTEM$ABORT_TRANSACTION", transactions.Text(row, "id")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// callWithID calls a system function with the id of a session or a transaction.
+func callWithID(ctx context.Context, conn *connection, function, id string) error {
+	number, err := strconv.ParseInt(id, 10, 64)
+	if err != nil {
+		return err
+	}
+	_, err = conn.Run(ctx, plan.Added(plan.KindLedger, fmt.Sprintf("SELECT %s(%d)", function, number)))
+	return err
+}
+
+// Sweep clears what this store's dead steps left in an attempt's environment, at
+// targets that the attempt itself might never visit. What it cannot clear stays
+// on record for the next run.
+func (r *Runner) Sweep(ctx context.Context, a store.Attempt) error {
+	attempt, done, err := r.attempts.use(ctx, a)
+	if err != nil {
+		return ignoreAttemptOver(err)
+	}
+	defer done()
+	if attempt.lacksEnvironment {
+		return nil
+	}
+	targets, err := r.config.Store.TargetsToSweep(ctx, a.RunID)
+	if err != nil {
+		return err
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, gracePeriod)
+	defer cancel()
+	for _, target := range targets {
+		err := r.sweepTarget(ctx, attempt, target)
+		if err == nil || isBusy(err) {
+			continue
+		}
+		r.config.Logger.WarnContext(ctx, "could not sweep", "run", a.RunID, "cause", err)
+		if !failure.Refused(err) {
+			break // The warehouse or the store is down, so the other targets would fail too.
+		}
+	}
+	return nil
+}
+
+func (r *Runner) sweepTarget(ctx context.Context, attempt *attemptState, target string) error {
+	stored, err := r.config.Store.AcquireToSweep(ctx, attempt.id, target)
+	if err != nil {
+		return err
+	}
+	lease := holdLease(ctx, stored, attempt, r.config.Delays.Renewal)
+	defer lease.release()
+
+	for _, orphan := range stored.OrphanSessions {
+		options := snowflake.Options{Role: orphan.Role, Tag: attempt.queryTag(""), Interactive: r.config.Interactive}
+		session, err := attempt.dialer.Open(lease.runCtx, options)
+		if err != nil {
+			return err
+		}
+		err = clearOrphan(lease.runCtx, &connection{session: session, lease: lease}, orphan)
+		r.logouts.Go(session.Close)
+		if err != nil {
+			return err
+		}
+		r.config.Logger.InfoContext(ctx, "swept after a dead step", "run", attempt.id.RunID, "staging", orphan.Staging)
+	}
+	return nil
+}

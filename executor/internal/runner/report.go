@@ -1,0 +1,112 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/trouve-sql/trouve/executor/internal/failure"
+	"github.com/trouve-sql/trouve/executor/internal/load"
+	"github.com/trouve-sql/trouve/executor/internal/plan"
+	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/snowflake"
+	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
+)
+
+// maxEventSQL is the most bytes of a statement's text that an event holds.
+const maxEventSQL = 4 << 10
+
+// reporter fills in a step's record and emits its events. It implements [load.Reporter].
+type reporter struct {
+	record    *trouvev1.StepRun
+	lease     *store.Lease
+	telemetry *telemetry
+	queryURL  func(queryID string) string
+}
+
+// SetMode implements [load.Reporter].
+func (r *reporter) SetMode(mode trouvev1.StepMode, why trouvev1.ModeReason) {
+	r.record.Mode = mode
+	r.record.ModeReason = why
+}
+
+// Notice implements [load.Reporter].
+func (r *reporter) Notice(code, format string, args ...any) {
+	notice := &trouvev1.Notice{Trouve: r.record.GetTrouve(), Code: code, Message: fmt.Sprintf(format, args...)}
+	r.lease.Emit(store.NoticeEvent(notice))
+}
+
+// Warn gives a warning, unless an earlier try has given the same one.
+func (r *reporter) Warn(code, format string, args ...any) {
+	warning := &trouvev1.Notice{Trouve: r.record.GetTrouve(), Code: code, Message: fmt.Sprintf(format, args...), Warning: true}
+	isSame := func(earlier *trouvev1.Notice) bool { return earlier.GetMessage() == warning.GetMessage() }
+	if slices.ContainsFunc(r.record.GetWarnings(), isSame) {
+		return
+	}
+	r.record.Warnings = append(r.record.Warnings, warning)
+	r.lease.Emit(store.NoticeEvent(warning))
+}
+
+// written reports the write that the target has from this run.
+func (r *reporter) written(write *load.Write) {
+	r.SetMode(write.Mode, write.Reason)
+	if write.Mode == trouvev1.StepMode_STEP_MODE_INCREMENTAL {
+		r.record.RowsInserted = &write.Inserted
+		r.record.RowsUpdated = &write.Updated
+	}
+	if !write.AppliedAt.IsZero() {
+		r.record.AlreadyAppliedTime = timestamppb.New(write.AppliedAt)
+	}
+}
+
+func (r *reporter) testFinished(result *trouvev1.TestResult) {
+	r.record.Tests = append(r.record.Tests, result)
+	r.lease.Emit(&trouvev1.Event{Detail: &trouvev1.Event_TestFinished{TestFinished: result}})
+}
+
+// observeStatement is a [statementObserver].
+func (r *reporter) observeStatement(ctx context.Context, statement plan.Statement) func(*snowflake.Result, error) {
+	endSpan := r.telemetry.statementStarted(ctx, statement.Kind)
+	began := time.Now()
+	return func(result *snowflake.Result, err error) {
+		report := &trouvev1.StatementResult{
+			Trouve:   r.record.GetTrouve(),
+			Kind:     statement.Kind,
+			Index:    statement.Index,
+			Duration: durationpb.New(time.Since(began)),
+		}
+		if statement.Index == nil {
+			report.Sql = strings.ToValidUTF8(statement.SQL[:min(len(statement.SQL), maxEventSQL)], "")
+		}
+		switch {
+		case err == nil:
+			report.QueryId = result.QueryID
+		case ctx.Err() != nil:
+			report.Error = &trouvev1.Failure{Reason: reason.Cancelled, Message: "the statement was stopped"}
+		default:
+			report.Error = failure.Describe(err)
+			report.QueryId = report.GetError().GetQueryId()
+		}
+		endSpan(report)
+		r.lease.Emit(&trouvev1.Event{Detail: &trouvev1.Event_StatementFinished{StatementFinished: report}})
+		r.linkQuery(statement.Kind, report.GetQueryId())
+	}
+}
+
+// linkQuery adds a query to the record, if it is one that built, staged or wrote.
+func (r *reporter) linkQuery(kind trouvev1.StatementKind, queryID string) {
+	writesRows := kind == plan.KindBuild || kind == plan.KindStage || kind == plan.KindWrite
+	if !writesRows || queryID == "" {
+		return
+	}
+	r.record.QueryIds = append(r.record.QueryIds, queryID)
+	if url := r.queryURL(queryID); url != "" {
+		r.record.QueryUrls = append(r.record.QueryUrls, url)
+	}
+}
