@@ -30,7 +30,7 @@ func NewService() *Service { return &Service{} }
 func (*Service) Plan(ctx context.Context, req *trouvev1.PlanRequest) (*trouvev1.PlanResponse, error) {
 	runID := req.GetRunId()
 	if runID == "" {
-		id := uuid.Must(uuid.NewV7()) // it fails only if crypto/rand does, which never returns an error
+		id := uuid.Must(uuid.NewV7()) // It fails only if crypto/rand does, which never returns an error.
 		runID = hex.EncodeToString(id[:])
 	}
 	built, err := plan.Build(ctx, req, runID)

@@ -28,9 +28,12 @@ func For(ctx context.Context, n int, do func(i int)) error {
 					panicked.Store(fmt.Sprintf("%v\n%s", value, debug.Stack()))
 				}
 			}()
-			for end := 0; end < n && ctx.Err() == nil; {
-				end = int(claimed.Add(batch))
-				for i := end - batch; i < min(end, n); i++ {
+			for ctx.Err() == nil {
+				start := int(claimed.Add(batch)) - batch
+				if start >= n {
+					return
+				}
+				for i := start; i < min(start+batch, n); i++ {
 					do(i)
 				}
 			}

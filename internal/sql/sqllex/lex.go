@@ -9,9 +9,9 @@ import (
 
 // Error reports a string, name, comment or macro that is never closed.
 type Error struct {
-	Offset int    // where it opens
-	What   string // such as "string"
-	Closer string // the text that would close it
+	Offset int    // It is where the token opens.
+	What   string // It names the kind of token, such as "string".
+	Closer string // It is the text that would close the token.
 }
 
 func (e *Error) Error() string {
@@ -39,7 +39,8 @@ func Append(dst []Token, src string) ([]Token, error) {
 
 // scan returns the kind and the end of the token that starts at src[at].
 func scan(src string, at int) (Kind, int, error) {
-	switch c := src[at]; {
+	c := src[at]
+	switch {
 	case classes[c]&space != 0:
 		return Space, skip(src, at, space), nil
 	case classes[c]&wide != 0 && wideSpaceLength(src[at:]) > 0:

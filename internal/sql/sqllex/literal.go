@@ -16,7 +16,8 @@ func (t Token) StringValue() string {
 		return t.Text[2 : len(t.Text)-2]
 	}
 	var value strings.Builder
-	for rest := t.Text[1 : len(t.Text)-1]; ; {
+	rest := t.Text[1 : len(t.Text)-1]
+	for {
 		n := strings.IndexAny(rest, `\'`)
 		if n < 0 {
 			return value.String() + rest

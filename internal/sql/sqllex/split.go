@@ -2,8 +2,8 @@ package sqllex
 
 // Statement is one statement of a script.
 type Statement struct {
-	Text   string // from its first token of code to its last, without the semicolon
-	Offset int    // of Text, in the script
+	Text   string // It runs from the first token of code to the last, without the semicolon.
+	Offset int    // It is the position of Text in the script.
 }
 
 // Split cuts a script at its semicolons and leaves out empty statements.

@@ -32,7 +32,7 @@ const (
 // Token is a piece of the source.
 type Token struct {
 	Text   string
-	Offset int // of the first byte, in the source
+	Offset int // It is the position of the first byte in the source.
 	Kind   Kind
 }
 

@@ -39,16 +39,19 @@ func ParseIdent(text string) (Ident, error) {
 		}
 	}
 
+	// The text in bare has no quotes left, unless one is out of place.
 	value, bare := strings.ToUpper(text), text
 	if len(text) >= 2 && text[0] == '"' && text[len(text)-1] == '"' {
 		inner := text[1 : len(text)-1]
 		value, bare = strings.ReplaceAll(inner, `""`, `"`), strings.ReplaceAll(inner, `""`, "")
 	}
-	switch length := utf8.RuneCountInString(value); {
+	length := utf8.RuneCountInString(value)
+	switch {
 	case strings.TrimSpace(value) == "":
 		return Ident{}, errors.New("a name cannot be empty")
 	case strings.Contains(bare, `"`):
-		return Ident{}, fmt.Errorf("%s has a stray double quote: quote the whole name and double each quote inside it", text)
+		const fix = "quote the whole name and double each quote inside it"
+		return Ident{}, fmt.Errorf("%s has a stray double quote: %s", text, fix)
 	case !utf8.ValidString(text) || strings.ContainsFunc(value, unicode.IsControl):
 		return Ident{}, fmt.Errorf("%q holds a character that cannot be printed", text)
 	case length > MaxLength:
@@ -94,13 +97,14 @@ func Spellings(idents []Ident) []string {
 func (i Ident) IsZero() bool { return i.value == "" }
 
 // affix returns i between prefix and suffix, which must be short and need no
-// quotes. If that is too long, the end of i gives way to a hash of it, so
+// quotes. If that is too long, a hash of i replaces the end of i, so
 // different identifiers still have different results.
 func (i Ident) affix(prefix, suffix string) Ident {
 	value := []rune(i.value)
 	if room := MaxLength - len(prefix) - len(suffix); len(value) > room {
 		hash := "_" + Hash(i.value)
-		value, suffix = value[:room-len(hash)], hash+suffix
+		value = value[:room-len(hash)]
+		suffix = hash + suffix
 	}
 	affixed := Exact(strings.ToUpper(prefix) + string(value) + strings.ToUpper(suffix))
 	if i.spelling[0] != '"' && affixed.spelling[0] != '"' {
@@ -118,7 +122,8 @@ func Hash(text string) string {
 // isPlain reports whether text has the form of an unquoted identifier.
 func isPlain(text string) bool {
 	for i := range len(text) {
-		switch c := text[i]; {
+		c := text[i]
+		switch {
 		case c == '_', 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z':
 		case i > 0 && (c == '$' || '0' <= c && c <= '9'):
 		default:

@@ -35,14 +35,17 @@ func ParsePath(text string) ([]Ident, error) {
 	start, quoted := 0, false
 	for i := 0; i <= len(text); i++ {
 		if i < len(text) && (quoted || text[i] != '.') {
-			quoted = quoted != (text[i] == '"')
+			if text[i] == '"' {
+				quoted = !quoted
+			}
 			continue
 		}
 		part, err := ParseIdent(text[start:i])
 		if err != nil {
 			return nil, err
 		}
-		parts, start = append(parts, part), i+1
+		parts = append(parts, part)
+		start = i + 1
 	}
 	return parts, nil
 }
@@ -78,7 +81,8 @@ func (n Name) Staging(runID string) Name {
 func (n Name) Ledger(schema Ident) Name {
 	suffix := ""
 	if !schema.IsZero() {
-		n.Schema, suffix = schema, "_"+Hash(n.Schema.value)
+		suffix = "_" + Hash(n.Schema.value)
+		n.Schema = schema
 	}
 	n.Table = n.Table.affix("_trouve_", suffix)
 	return n

@@ -52,7 +52,7 @@ func MatchTypos(typed []string, known iter.Seq2[int, string]) map[string]int {
 	return matches
 }
 
-// variants yields the hash of the name, and of the name less each one letter.
+// variants yields the hash of the name, and of each name that lacks one of its letters.
 func variants(seed maphash.Seed, name string) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
 		name := strings.ToUpper(name)
@@ -65,7 +65,8 @@ func variants(seed maphash.Seed, name string) iter.Seq[uint64] {
 				if '0' <= name[i] && name[i] <= '9' {
 					continue
 				}
-				shorter = append(append(shorter[:0], name[:i]...), name[i+1:]...)
+				shorter = append(shorter[:0], name[:i]...)
+				shorter = append(shorter, name[i+1:]...)
 				if !yield(maphash.Bytes(seed, shorter)) {
 					return
 				}

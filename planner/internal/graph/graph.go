@@ -37,8 +37,9 @@ func (g Graph) Reach(marks []bool, seeds []int, depth int) {
 // Components returns the strongly connected components, each after those that
 // it depends on. In a graph with no cycle that is a topological order.
 func (g Graph) Components() [][]int {
-	// Tarjan's algorithm. A node's number is 0 before its visit, and beyond every
-	// other once it is in a component.
+	// This is Tarjan's algorithm. A node's number is 0 before its visit, and its height on
+	// the stack during it. Once the node is in a component, its number exceeds every height.
+	// The components are slices of members, so that they share one allocation.
 	var (
 		components = make([][]int, 0, len(g))
 		members    = make([]int, 0, len(g))
@@ -58,7 +59,8 @@ func (g Graph) Components() [][]int {
 		}
 		if lowest == height {
 			start := len(members)
-			members, stack = append(members, stack[height-1:]...), stack[:height-1]
+			members = append(members, stack[height-1:]...)
+			stack = stack[:height-1]
 			for _, member := range members[start:] {
 				number[member] = len(g) + 1
 			}
@@ -79,15 +81,19 @@ func (g Graph) Cycle(component []int) []int {
 	if len(component) == 1 && !slices.Contains(g[start], start) {
 		return nil
 	}
+	// A breadth-first search records from which node it reached each node of the component.
 	const unreached = -1
 	from := make(map[int]int, len(component))
 	for _, node := range component {
 		from[node] = unreached
 	}
-	for queue := []int{start}; from[start] == unreached; queue = queue[1:] {
-		for _, parent := range g[queue[0]] {
+	queue := []int{start}
+	for from[start] == unreached {
+		node := queue[0]
+		queue = queue[1:]
+		for _, parent := range g[node] {
 			if previous, inside := from[parent]; inside && previous == unreached {
-				from[parent] = queue[0]
+				from[parent] = node
 				queue = append(queue, parent)
 			}
 		}

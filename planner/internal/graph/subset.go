@@ -5,10 +5,11 @@ package graph
 type Subset struct {
 	kept []bool
 	// via lists, for a node that is left out, the nodes through which it reaches
-	// kept ones. Dead ends are dropped and plain chains cut short.
+	// kept ones. It leaves out those that reach none, and skips over those that have only
+	// one way on, so that searches are short.
 	via     Graph
-	visited []int // the last search that met each node
-	search  int
+	visited []int // It holds the number of the last search that met each node.
+	search  int   // It is the number of the current search.
 }
 
 // Subset returns the view of g that has the kept nodes. The order lists every

@@ -18,7 +18,7 @@ import (
 type Error struct {
 	Offset       int
 	Message, Fix string
-	OverLimit    bool
+	OverLimit    bool // The macro is valid, but passes a limit.
 }
 
 // Result is the outcome of [Expand].
@@ -35,7 +35,7 @@ type Result struct {
 // Expand keeps the branches that hold when incremental is as given, and writes
 // this in place of {{ this }}. The tokens of the result are appended to dst.
 func Expand(dst, tokens []sqllex.Token, incremental bool, this sqlname.Name) Result {
-	e := expander{Result: Result{Tokens: dst}, incremental: incremental, this: this}
+	e := expander{result: Result{Tokens: dst}, incremental: incremental, this: this}
 	for i, t := range tokens {
 		switch {
 		case t.Kind != sqllex.Macro:
@@ -45,11 +45,11 @@ func Expand(dst, tokens []sqllex.Token, incremental bool, this sqlname.Name) Res
 		case strings.HasPrefix(t.Text, "{#"):
 			e.fail(t.Offset, "{# ... #} is not a macro", "write a SQL comment, -- or /* */")
 		case len(e.open) == limits.MacroDepth && ifPattern.MatchString(body(t)):
-			e.Errors = append(e.Errors, Error{
+			e.result.Errors = append(e.result.Errors, Error{
 				Offset: t.Offset, OverLimit: true, Fix: "flatten the blocks",
 				Message: fmt.Sprintf("{%% if %%} blocks nest deeper than the limit of %d", limits.MacroDepth),
 			})
-			return e.Result
+			return e.result
 		default:
 			e.directive(t)
 			e.separate(tokens, i)
@@ -58,7 +58,7 @@ func Expand(dst, tokens []sqllex.Token, incremental bool, this sqlname.Name) Res
 	for _, b := range e.open {
 		e.fail(b.offset, "this {% if %} is never closed", "add {% endif %}")
 	}
-	return e.Result
+	return e.result
 }
 
 var (
@@ -68,36 +68,37 @@ var (
 )
 
 type expander struct {
-	Result
+	result      Result
 	incremental bool
 	this        sqlname.Name
-	open        []block
+	open        []block // The innermost block is last.
 }
 
 // block is an {% if %} that has not met its {% endif %}.
 type block struct {
-	offset  int
-	around  bool // the text around the block is kept
-	holds   bool // the condition of the current branch holds
-	hasElse bool
+	offset    int
+	outerKept bool // The text around the block is kept.
+	holds     bool // The condition of the current branch holds.
+	hasElse   bool
 }
 
+// keeping reports whether the current token is in a branch that is kept.
 func (e *expander) keeping() bool {
 	if len(e.open) == 0 {
 		return true
 	}
 	inner := e.open[len(e.open)-1]
-	return inner.around && inner.holds
+	return inner.outerKept && inner.holds
 }
 
 func (e *expander) emit(t sqllex.Token) {
 	if e.keeping() {
-		e.Tokens = append(e.Tokens, t)
+		e.result.Tokens = append(e.result.Tokens, t)
 	}
 }
 
 func (e *expander) fail(offset int, message, fix string) {
-	e.Errors = append(e.Errors, Error{Offset: offset, Message: message, Fix: fix})
+	e.result.Errors = append(e.result.Errors, Error{Offset: offset, Message: message, Fix: fix})
 }
 
 // value expands a {{ }} macro.
@@ -129,7 +130,8 @@ func (e *expander) value(t sqllex.Token) {
 
 // directive obeys a {% %} macro.
 func (e *expander) directive(t sqllex.Token) {
-	switch text, last := body(t), len(e.open)-1; {
+	text, last := body(t), len(e.open)-1
+	switch {
 	case ifPattern.MatchString(text):
 		match := conditionPattern.FindStringSubmatch(text)
 		if match == nil {
@@ -137,19 +139,21 @@ func (e *expander) directive(t sqllex.Token) {
 				"use {% if incremental %} or {% if not incremental %}")
 		}
 		negated := match != nil && match[1] != ""
-		e.Branches = append(e.Branches, t.Offset)
-		e.open = append(e.open, block{offset: t.Offset, around: e.keeping(), holds: e.incremental != negated})
+		e.result.Branches = append(e.result.Branches, t.Offset)
+		e.open = append(e.open, block{offset: t.Offset, outerKept: e.keeping(), holds: e.incremental != negated})
 	case text != "else" && text != "endif":
 		e.fail(t.Offset, fmt.Sprintf("{%% %.60s %%} is not a macro", text),
 			"use {% if incremental %}, {% else %} or {% endif %}")
 	case last < 0:
-		e.fail(t.Offset, "this {% "+text+" %} has no {% if %}", "remove it, or open the block with {% if incremental %}")
+		e.fail(t.Offset, "this {% "+text+" %} has no {% if %}",
+			"remove it, or open the block with {% if incremental %}")
 	case text == "endif":
 		e.open = e.open[:last]
 	case e.open[last].hasElse:
 		e.fail(t.Offset, "this block already has an {% else %}", "remove one")
 	default:
-		e.open[last].holds, e.open[last].hasElse = !e.open[last].holds, true
+		e.open[last].holds = !e.open[last].holds
+		e.open[last].hasElse = true
 	}
 }
 
@@ -161,10 +165,11 @@ func (e *expander) separate(tokens []sqllex.Token, i int) {
 		return
 	}
 	before, after := tokens[i-1], tokens[i+1]
-	if before.Kind == sqllex.Word && after.Kind == sqllex.Word && ifPattern.MatchString(body(tokens[i])) && !strings.Contains(tokens[i].Text, "-") {
+	insideWord := before.Kind == sqllex.Word && after.Kind == sqllex.Word
+	if insideWord && ifPattern.MatchString(body(tokens[i])) && !strings.Contains(tokens[i].Text, "-") {
 		e.fail(tokens[i].Offset, "a macro cannot split a name", "put a space before it, or the whole name inside it")
 	}
-	if n := len(e.Tokens); n > 0 && e.Tokens[n-1].Kind != sqllex.Space && after.Kind != sqllex.Space {
+	if n := len(e.result.Tokens); n > 0 && e.result.Tokens[n-1].Kind != sqllex.Space && after.Kind != sqllex.Space {
 		e.emit(sqllex.Token{Kind: sqllex.Space, Text: " ", Offset: tokens[i].Offset})
 	}
 }

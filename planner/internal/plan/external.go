@@ -62,8 +62,8 @@ func (l *layout) warnOfUndeclared(node int, builtSchemas map[schemaKey]bool) {
 			continue
 		}
 		report.Advise(at, reason.UndeclaredSource,
-			fmt.Sprintf("%s is not a Trouve, although the project builds into %s.%s, so it is neither routed nor kept up to date",
-				name, name.Database, name.Schema),
+			fmt.Sprintf("%s is not a Trouve, although the project builds into %s.%s, "+
+				"so it is neither routed nor kept up to date", name, name.Database, name.Schema),
 			declareFix)
 	}
 }

@@ -57,7 +57,8 @@ func checkRequest(req *trouvev1.PlanRequest, runID string, report *diag.Report) 
 	checkEnum := func(field string, value protoreflect.Enum) {
 		enum := value.Descriptor()
 		if enum.Values().ByNumber(value.Number()) == nil {
-			fail(field, fmt.Sprintf("%d is not a value of %s", value.Number(), enum.Name()), "use one that this planner knows")
+			fail(field, fmt.Sprintf("%d is not a value of %s", value.Number(), enum.Name()),
+				"use one that this planner knows")
 		}
 	}
 	checkEnum("environment.upstreams", req.GetEnvironment().GetUpstreams())

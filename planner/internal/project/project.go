@@ -24,7 +24,7 @@ type Project struct {
 	Trouves []*spec.Trouve
 	// Graph has an edge for each Trouve that another's build reads or waits for.
 	Graph graph.Graph
-	// Order lists every node after those that it depends on, cycles aside.
+	// Order lists every node after those that it depends on, except where there is a cycle.
 	Order []int
 	// ExternalReads holds, for each node, the first read of each table that is no
 	// Trouve.
@@ -91,20 +91,25 @@ func (p *Project) Names(nodes []int) []string {
 	return names
 }
 
-func upper(name sqlname.Name) sqlname.Key {
+// caseless returns a key that is the same for names that differ only in case.
+func caseless(name sqlname.Name) sqlname.Key {
 	key := name.Key()
-	return sqlname.Key{Database: strings.ToUpper(key.Database), Schema: strings.ToUpper(key.Schema), Table: strings.ToUpper(key.Table)}
+	return sqlname.Key{
+		Database: strings.ToUpper(key.Database),
+		Schema:   strings.ToUpper(key.Schema),
+		Table:    strings.ToUpper(key.Table),
+	}
 }
 
-// index refuses names that differ only in case, even in quotes: selectors, some
-// file systems and some accounts cannot tell them apart.
+// index fills p.nodes. It refuses names that differ only in case, even in quotes,
+// because selectors, some file systems and some accounts cannot tell them apart.
 func (p *Project) index() {
 	folded := make(map[sqlname.Key]int, len(p.Trouves))
 	for node, t := range p.Trouves {
 		if !t.HasName() {
 			continue
 		}
-		key := upper(t.Name)
+		key := caseless(t.Name)
 		first, taken := folded[key]
 		if !taken {
 			folded[key], p.nodes[t.Name.Key()] = node, node
@@ -123,18 +128,20 @@ func (p *Project) index() {
 	}
 }
 
-// link finds the edges and the external reads of one node.
+// link finds the edges and the external reads of one node, and warns of what can be
+// seen in that node alone.
 func (p *Project) link(node int) {
 	t := p.Trouves[node]
 	var parents []int
-	met := map[sqlname.Key]bool{}
+	seen := map[sqlname.Key]bool{}
 	scan := func(q *query.Query, builds bool) {
 		for read := range q.Reads() {
-			switch parent, ok := p.Lookup(read.Name); {
-			case !ok && read.IsTable && !met[read.Name.Key()]:
-				met[read.Name.Key()] = true
+			parent, isTrouve := p.Lookup(read.Name)
+			switch {
+			case !isTrouve && read.IsTable && !seen[read.Name.Key()]:
+				seen[read.Name.Key()] = true
 				p.ExternalReads[node] = append(p.ExternalReads[node], read)
-			case ok && builds && (parent != node || t.IsView()): // a table may read its own rows
+			case isTrouve && builds && (parent != node || t.IsView()): // Only a table may read its own rows.
 				parents = append(parents, parent)
 			}
 		}
@@ -160,7 +167,9 @@ func (p *Project) link(node int) {
 // reportCycle points at the first edge of a cycle.
 func (p *Project) reportCycle(cycle []int) {
 	t, parent := p.Trouves[cycle[0]], p.Trouves[cycle[1]].Name
-	at := diag.Item("depends_on", slices.IndexFunc(t.DependsOn, func(name sqlname.Name) bool { return name.Key() == parent.Key() }))
+	isParent := func(name sqlname.Name) bool { return name.Key() == parent.Key() }
+	at := diag.Item("depends_on", slices.IndexFunc(t.DependsOn, isParent))
+	// A read in the SQL is the better place, unless it is a table's harmless read of itself.
 	for _, q := range t.BuildQueries() {
 		if read, ok := q.Find(parent); ok && (cycle[0] != cycle[1] || t.IsView()) {
 			at = read.At
@@ -172,5 +181,6 @@ func (p *Project) reportCycle(cycle []int) {
 	if hidden := len(names) - shown - 1; hidden > 0 {
 		names = append(names[:shown], fmt.Sprintf("(%d more)", hidden), t.String())
 	}
-	t.Report.Error(at, reason.DependencyCycle, "the dependencies form a cycle: "+strings.Join(names, " -> "), "remove one of these references")
+	t.Report.Error(at, reason.DependencyCycle, "the dependencies form a cycle: "+strings.Join(names, " -> "),
+		"remove one of these references")
 }

@@ -27,8 +27,8 @@ func checkSelfReads(t *spec.Trouve) {
 	}
 }
 
-// checkWatermark warns of a namesake that only the incremental query reads,
-// which is what a watermark looks like after its file has moved.
+// checkWatermark warns if only the incremental query reads a table that has the Trouve's
+// table name in another schema. A watermark looks like that after its file has moved.
 func checkWatermark(t *spec.Trouve) {
 	known := map[sqlname.Key]bool{t.Name.Key(): true}
 	for read := range t.Rebuild.Reads() {
@@ -60,7 +60,8 @@ func (p *Project) checkUnknownNames() {
 
 	for node, t := range p.Trouves {
 		for _, read := range p.ExternalReads[node] {
-			// A table is often named much like the one that it is built from.
+			// A table is often named much like the one that it is built from, so a name near its
+			// own is suspect only if it is incremental and could mean to read itself.
 			if near, ok := meant[plain(read.Name)]; ok && (near != node || t.Load != nil) {
 				t.Report.Warn(read.At, reason.NearMiss,
 					fmt.Sprintf("%s is not a Trouve, so it is neither routed nor waited for", read.Name),
@@ -72,21 +73,27 @@ func (p *Project) checkUnknownNames() {
 			if near, ok := meant[plain(name)]; ok {
 				fix = fmt.Sprintf("did you mean %s?", p.Trouves[near])
 			}
-			t.Report.Error(diag.Item("depends_on", i), reason.UnknownTrouve, fmt.Sprintf("%s is not a Trouve", name), fix)
+			t.Report.Error(diag.Item("depends_on", i), reason.UnknownTrouve, fmt.Sprintf("%s is not a Trouve", name),
+				fix)
 		}
 	}
 }
 
+// unknownDependencies yields the valid names in depends_on that match no Trouve.
 func (p *Project) unknownDependencies(t *spec.Trouve) iter.Seq2[int, sqlname.Name] {
 	return func(yield func(int, sqlname.Name) bool) {
 		for i, name := range t.DependsOn {
-			if _, ok := p.Lookup(name); !ok && !name.Table.IsZero() && !yield(i, name) {
+			if _, known := p.Lookup(name); known || name.Table.IsZero() {
+				continue
+			}
+			if !yield(i, name) {
 				return
 			}
 		}
 	}
 }
 
+// plainNames yields each node with its name, without quotes.
 func (p *Project) plainNames(yield func(int, string) bool) {
 	for node, t := range p.Trouves {
 		if t.HasName() && !yield(node, plain(t.Name)) {

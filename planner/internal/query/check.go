@@ -11,7 +11,9 @@ import (
 
 // commands start statements that are not queries. Listing these, and not what
 // may start a query, keeps new syntax from being refused.
-var commands = []string{"alter", "begin", "call", "create", "delete", "drop", "grant", "insert", "merge", "truncate", "update", "use"}
+var commands = []string{
+	"alter", "begin", "call", "create", "delete", "drop", "grant", "insert", "merge", "truncate", "update", "use",
+}
 
 // check reports whether the code is one query that stays inside the
 // parentheses that statements put around it.
@@ -19,7 +21,8 @@ func (c *compiler) check() bool {
 	if len(c.code) == 0 {
 		message, fix := c.options.Field+" holds no query", "write one SELECT"
 		if c.hasIf {
-			message, fix = message+" in one of the two run modes", "leave a query outside {% if incremental %}, or add {% else %}"
+			message += " in one of the two run modes"
+			fix = "leave a query outside {% if incremental %}, or add {% else %}"
 		}
 		c.report.Error(diag.Field(c.options.Field), reason.InvalidSQL, message, fix)
 		return false
@@ -32,6 +35,7 @@ func (c *compiler) check() bool {
 	return c.checkPunctuation()
 }
 
+// checkPunctuation reports whether the parentheses balance and there is only one statement.
 func (c *compiler) checkPunctuation() bool {
 	depth, outermost := 0, 0
 	for i, t := range c.code {

@@ -51,7 +51,8 @@ func (c *compiler) checkQuotedText(t sqllex.Token) {
 	at := c.at(t.Offset)
 	switch {
 	case stringStartingWithVar.MatchString(t.Text): // This is how dbt writes a var that holds text.
-		c.report.Warn(at, reason.MacroInString, inString, "remove the quotes around it: {{ var('name') }} renders its own")
+		c.report.Warn(at, reason.MacroInString, inString,
+			"remove the quotes around it: {{ var('name') }} renders its own")
 	case valueMacro.MatchString(t.Text) && t.Kind == sqllex.Quoted:
 		c.report.Advise(at, reason.MacroInString, "a macro inside a quoted name is not expanded",
 			"put the whole name in the var, and write identifier({{ var('name') }})")

@@ -17,16 +17,16 @@ type Role uint8
 
 // The roles of a name.
 const (
-	Table     Role = iota // it stands in a FROM clause
-	Mention               // it has three parts and stands elsewhere, as in db.schema.table.column
-	Qualifier             // it is short, and says which table of a FROM clause has a column
+	Table     Role = iota // It stands in a FROM clause, or in TABLE(...).
+	Mention               // It has three parts and stands elsewhere, as in db.schema.table.column.
+	Qualifier             // It is short, and says which table of a FROM clause has a column.
 )
 
 // Ref is a name that may be a Trouve's.
 type Ref struct {
-	Name        sqlname.Name // in full
-	First, Last int          // its tokens
-	Parts       int          // how many were written
+	Name        sqlname.Name // It has been completed to three parts.
+	First, Last int          // These are the indexes of its first and last tokens.
+	Parts       int          // It is the number of parts that were written.
 	Role        Role
 	InString    bool   // It is the string in IDENTIFIER(...) or TABLE(...).
 	Column      string // It is the column that follows the name in that string, if any.
@@ -43,11 +43,11 @@ func (f *Finder) Find(code []sqllex.Token, self sqlname.Name) []Ref {
 	for i := 0; i < len(code); i++ {
 		switch {
 		case code[i].IsName():
-			i = f.name(i)
+			i = f.readName(i)
 		case code[i].Kind == sqllex.Punct:
-			f.punctuation(code[i].Text)
+			f.applyPunctuation(code[i].Text)
 		default:
-			f.wantTable = false
+			f.scope.wantTable = false
 		}
 	}
 	f.resolveColumns()
@@ -61,15 +61,16 @@ type Finder struct {
 	code  []sqllex.Token
 	self  sqlname.Name
 	refs  []Ref
-	parts [3]sqlname.Ident // the memory of idents
+	parts [3]sqlname.Ident // It is the memory that idents returns.
 
-	scope                  // of the current token
-	outer   []scope        // around it
-	visible map[string]int // how many CTEs of each name are in scope
+	scope   scope          // It is the scope of the current token.
+	outer   []scope        // These are the scopes around it, with the innermost last.
+	visible map[string]int // It counts the CTEs of each name that are in scope.
 
-	blocks  []int      // for each SELECT, the one that encloses it; 0 is none
-	items   []fromItem // of every FROM clause
-	columns []column   // dotted names outside table position
+	// Each SELECT is a block, numbered from 1.
+	blocks  []int      // It holds the block that encloses each block, or 0.
+	items   []fromItem // These are the items of every FROM clause.
+	columns []column   // These are the dotted names that are not in table position.
 }
 
 // at returns a token, or the zero token beyond either end.
@@ -80,35 +81,39 @@ func (f *Finder) is(i int, punctuation string) bool {
 	return i >= 0 && i < len(f.code) && f.code[i].Text == punctuation && f.code[i].Kind == sqllex.Punct
 }
 
-// name reads the name or keyword that starts at token i, and returns its last
+// readName reads the name or keyword that starts at token i, and returns its last
 // token.
-func (f *Finder) name(i int) int {
+func (f *Finder) readName(i int) int {
 	last, parts := f.path(i)
-	if f.inVariantPath(i) || parts == 1 && f.keyword(i) {
+	if f.inVariantPath(i) {
 		return last
 	}
-	if f.wantCTE {
-		f.wantCTE = false
+	if parts == 1 && f.applyKeyword(i) {
+		return last
+	}
+	if f.scope.wantCTE {
+		f.scope.wantCTE = false
 		f.nameCTE(value(f.code[i]))
 		return last
 	}
 
-	isTable := f.wantTable || f.isTableArgument(i, last)
-	f.wantTable = false
-	if f.inFrom && parts == 1 && (f.is(i-1, ")") || f.at(i-1).Is("as")) {
-		f.items = append(f.items, fromItem{block: f.block, alias: i})
+	isTable := f.scope.wantTable || f.isTableArgument(i, last)
+	f.scope.wantTable = false
+	followsItem := f.is(i-1, ")") || f.at(i-1).Is("as")
+	if f.scope.inFrom && parts == 1 && followsItem {
+		f.items = append(f.items, fromItem{block: f.scope.block, alias: i})
 	}
 	called := f.is(last+1, "(")
 	switch {
 	case called && parts == 1:
-		return f.call(i, isTable)
-	case called && !f.is(last+2, "+"): // a function, unless it is the outer join's (+)
+		return f.readCall(i, isTable)
+	case called && !f.is(last+2, "+"): // It is a function. The (+) of an outer join is not a call.
 	case isTable:
-		f.table(Ref{First: i, Last: last}, f.idents(i, last), last+1)
-	case f.is(last+1, "."): // t.* or t.$1
-		f.columns = append(f.columns, column{block: f.block, first: i, parts: parts + 1})
+		f.addTable(Ref{First: i, Last: last}, f.idents(i, last), last+1)
+	case f.is(last+1, "."): // It is the t of t.* or t.$1.
+		f.columns = append(f.columns, column{block: f.scope.block, first: i, parts: parts + 1})
 	case parts > 1:
-		f.columns = append(f.columns, column{block: f.block, first: i, parts: parts})
+		f.columns = append(f.columns, column{block: f.scope.block, first: i, parts: parts})
 	}
 	return last
 }
@@ -167,9 +172,9 @@ func (f *Finder) idents(first, last int) []sqlname.Ident {
 	return parts
 }
 
-// call reads IDENTIFIER('name') or TABLE('name') at token i, and leaves any
+// readCall reads IDENTIFIER('name') or TABLE('name') at token i, and leaves any
 // other call alone. It returns the last token that it read.
-func (f *Finder) call(i int, isTable bool) int {
+func (f *Finder) readCall(i int, isTable bool) int {
 	argument := f.at(i + 2)
 	if !takesName(f.code[i]) || argument.Kind != sqllex.String || !f.is(i+3, ")") {
 		return i
@@ -178,28 +183,28 @@ func (f *Finder) call(i int, isTable bool) int {
 	namesFunction := f.is(i+4, "(")
 	switch {
 	case isTable || f.code[i].Is("table"):
-		f.table(Ref{First: i + 2, Last: i + 2, InString: true}, parts, i+4)
+		f.addTable(Ref{First: i + 2, Last: i + 2, InString: true}, parts, i+4)
 	case 2 <= len(parts) && len(parts) <= 4 && !namesFunction:
-		f.columns = append(f.columns, column{block: f.block, first: i + 2, parts: len(parts), inString: parts})
+		f.columns = append(f.columns, column{block: f.scope.block, first: i + 2, parts: len(parts), inString: parts})
 	}
 	return i + 3
 }
 
-// table records a name in table position. Token next is where its alias would be.
-func (f *Finder) table(ref Ref, parts []sqlname.Ident, next int) {
+// addTable records a name in table position. Token next is where its alias would be.
+func (f *Finder) addTable(ref Ref, parts []sqlname.Ident, next int) {
 	if len(parts) == 0 || len(parts) > 3 {
 		return
 	}
-	entry := fromItem{block: f.block, alias: ref.Last}
+	entry := fromItem{block: f.scope.block, alias: ref.Last}
 	if len(parts) > 1 || f.visible[parts[0].Value()] == 0 {
 		f.add(ref, Table, parts)
 		entry.ref, entry.isTable = len(f.refs)-1, true
 	}
 	if f.at(next).Is("as") {
-		return // the alias is recorded when it is read
+		return // The alias is recorded when it is read.
 	}
 	if isAlias(f.at(next)) {
-		entry = fromItem{block: f.block, alias: next}
+		entry = fromItem{block: f.scope.block, alias: next}
 	}
 	f.items = append(f.items, entry)
 }

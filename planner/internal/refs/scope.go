@@ -4,65 +4,76 @@ import "github.com/trouve-sql/trouve/internal/sql/sqllex"
 
 // scope is what is known of the text between one pair of brackets.
 type scope struct {
-	block     int // the SELECT that the text belongs to
-	enclosing int // the SELECT around the brackets
+	block     int // It is the SELECT that the text belongs to.
+	enclosing int // It is the SELECT around the brackets.
 
-	inSelect  bool // so FROM starts a clause, unlike in EXTRACT(x FROM y)
-	inFrom    bool // so a comma comes before a table
-	inValues  bool // so a bracket opens a row and not a join
-	wantTable bool // the next name is in table position
+	inSelect  bool // A FROM here starts a clause, unlike the one in EXTRACT(x FROM y).
+	inFrom    bool // A comma here comes before a table.
+	inValues  bool // A bracket here opens a row, and not a join.
+	wantTable bool // The next name is in table position.
 
-	inWith    bool // so a comma comes before a CTE
-	recursive bool
-	wantCTE   bool     // the next name declares a CTE
-	pending   string   // the CTE being read, while its name still means the table
-	ctes      []string // declared here
+	inWith     bool     // A comma here comes before a CTE.
+	recursive  bool     // The WITH is RECURSIVE.
+	wantCTE    bool     // The next name declares a CTE.
+	pendingCTE string   // This CTE is being defined, and its name still means the table.
+	ctes       []string // These CTEs were declared here.
 }
 
-func (f *Finder) punctuation(text string) {
-	joins := f.wantTable && !f.inValues
-	f.wantTable = false
+// applyPunctuation follows brackets and commas.
+func (f *Finder) applyPunctuation(text string) {
+	opensJoin := f.scope.wantTable && !f.scope.inValues
+	f.scope.wantTable = false
 	switch text {
 	case "(", "[", "{":
 		f.outer = append(f.outer, f.scope)
-		f.scope = scope{block: f.block, enclosing: f.block, inFrom: joins, wantTable: joins}
+		f.scope = scope{block: f.scope.block, enclosing: f.scope.block, inFrom: opensJoin, wantTable: opensJoin}
 	case ")", "]", "}":
 		if len(f.outer) == 0 {
 			return
 		}
-		for _, name := range f.ctes {
+		for _, name := range f.scope.ctes {
 			f.visible[name]--
 		}
-		f.scope, f.outer = f.outer[len(f.outer)-1], f.outer[:len(f.outer)-1]
+		f.scope = f.outer[len(f.outer)-1]
+		f.outer = f.outer[:len(f.outer)-1]
 	case ",":
-		f.wantTable, f.wantCTE = f.inFrom, f.inWith
+		f.scope.wantTable = f.scope.inFrom
+		f.scope.wantCTE = f.scope.inWith
 		f.declare(&f.scope)
 	}
 }
 
-// keyword obeys token i if it is a keyword that changes the scope.
-func (f *Finder) keyword(i int) bool {
+// applyKeyword changes the scope if token i is a keyword that does so, and reports
+// whether it is.
+func (f *Finder) applyKeyword(i int) bool {
 	var buffer keywordBuffer
 	switch string(buffer.lower(f.code[i])) {
 	case "select":
 		f.declare(&f.scope)
-		f.blocks = append(f.blocks, f.enclosing)
-		f.scope = scope{block: len(f.blocks) - 1, enclosing: f.enclosing, inSelect: true, ctes: f.ctes}
+		f.blocks = append(f.blocks, f.scope.enclosing)
+		f.scope = scope{block: len(f.blocks) - 1, enclosing: f.scope.enclosing, inSelect: true, ctes: f.scope.ctes}
 	case "from":
-		if f.inSelect && !f.isOperator(i) {
-			f.inFrom, f.wantTable = true, true
+		if f.scope.inSelect && !f.isOperator(i) {
+			f.scope.inFrom = true
+			f.scope.wantTable = true
 		}
 	case "join":
-		f.inFrom, f.wantTable, f.inValues = true, true, false
+		f.scope.inFrom = true
+		f.scope.wantTable = true
+		f.scope.inValues = false
 	case "values":
-		f.inValues, f.wantTable = true, false
+		f.scope.inValues = true
+		f.scope.wantTable = false
 	case "with":
-		if !f.inSelect {
-			f.inWith, f.wantCTE, f.inFrom, f.wantTable = true, true, false, false
+		if !f.scope.inSelect {
+			f.scope.inWith = true
+			f.scope.wantCTE = true
+			f.scope.inFrom = false
+			f.scope.wantTable = false
 		}
 	case "recursive":
-		f.recursive = f.recursive || f.wantCTE
-		return f.wantCTE
+		f.scope.recursive = f.scope.recursive || f.scope.wantCTE
+		return f.scope.wantCTE
 	case "union":
 		// RECURSIVE is optional in Snowflake: a CTE may read itself after a UNION.
 		if len(f.outer) > 0 {
@@ -70,14 +81,18 @@ func (f *Finder) keyword(i int) bool {
 		}
 		fallthrough
 	case "intersect", "minus":
-		f.inSelect, f.inFrom, f.wantTable = false, false, false
+		f.scope.inSelect = false
+		f.scope.inFrom = false
+		f.scope.wantTable = false
 	case "window":
 		if !f.at(i+1).IsName() || !f.at(i+2).Is("as") {
 			return false // It is an alias or a column, and not the start of WINDOW w AS (...).
 		}
-		f.inFrom, f.wantTable = false, false
+		f.scope.inFrom = false
+		f.scope.wantTable = false
 	case "where", "group", "having", "qualify", "order", "connect", "start":
-		f.inFrom, f.wantTable = false, false
+		f.scope.inFrom = false
+		f.scope.wantTable = false
 	case "lateral":
 	default:
 		return false
@@ -97,22 +112,23 @@ func (f *Finder) isOperator(i int) bool {
 
 // nameCTE starts the definition of a CTE.
 func (f *Finder) nameCTE(name string) {
-	f.pending = name
-	if f.recursive {
+	f.scope.pendingCTE = name
+	if f.scope.recursive {
 		f.declare(&f.scope)
 	}
 }
 
 // declare brings the CTE that s is reading, if any, into scope.
 func (f *Finder) declare(s *scope) {
-	if s.pending == "" {
+	if s.pendingCTE == "" {
 		return
 	}
 	if f.visible == nil {
 		f.visible = map[string]int{}
 	}
-	f.visible[s.pending]++
-	s.ctes, s.pending = append(s.ctes, s.pending), ""
+	f.visible[s.pendingCTE]++
+	s.ctes = append(s.ctes, s.pendingCTE)
+	s.pendingCTE = ""
 }
 
 // isAlias reports whether a token that follows a table's name is its alias.

@@ -15,7 +15,9 @@ import (
 
 // Router holds the names that an environment sets. Any may be zero.
 type Router struct {
-	database, schema               sqlname.Ident // of the policy
+	// These come from the routing policy. With no schema, the policy is database_override.
+	database, schema sqlname.Ident
+
 	sessionDatabase, sessionSchema sqlname.Ident
 	ledgerSchema                   sqlname.Ident
 }
@@ -27,7 +29,7 @@ func New(env *trouvev1.Environment, report *diag.Report) Router {
 		if text == "" {
 			return sqlname.Ident{}
 		}
-		return ident(report, reason.InvalidName, field, text)
+		return parseSetting(report, reason.InvalidName, field, text)
 	}
 	r := Router{
 		sessionDatabase: optional("database", env.GetDatabase()),
@@ -35,14 +37,15 @@ func New(env *trouvev1.Environment, report *diag.Report) Router {
 		ledgerSchema:    optional("ledger_schema", env.GetLedgerSchema()),
 	}
 	required := func(field, text string) sqlname.Ident {
-		return ident(report, reason.InvalidRoutingConfig, "routing."+field, text)
+		return parseSetting(report, reason.InvalidRoutingConfig, "routing."+field, text)
 	}
 	switch policy := env.GetRouting().GetPolicy().(type) {
 	case *trouvev1.Routing_DatabaseOverride:
 		r.database = required("database_override.database_name", policy.DatabaseOverride.GetDatabaseName())
 	case *trouvev1.Routing_SchemaIsolation:
 		database := required("schema_isolation.database_name", policy.SchemaIsolation.GetDatabaseName())
-		if r.schema = required("schema_isolation.schema_name", policy.SchemaIsolation.GetSchemaName()); !r.schema.IsZero() {
+		r.schema = required("schema_isolation.schema_name", policy.SchemaIsolation.GetSchemaName())
+		if !r.schema.IsZero() {
 			r.database = database
 		}
 	default:
@@ -54,19 +57,21 @@ func New(env *trouvev1.Environment, report *diag.Report) Router {
 	return r
 }
 
-func ident(report *diag.Report, code string, field, text string) sqlname.Ident {
+// parseSetting parses a setting that holds one name. The result is zero if it is not valid.
+func parseSetting(report *diag.Report, code string, field, text string) sqlname.Ident {
 	parts, err := sqlname.ParsePath(text)
 	if err == nil && len(parts) > 1 {
 		err = fmt.Errorf("%s has a dot in it", text)
 	}
 	if err != nil {
-		report.Error(diag.Field("environment."+field), code, err.Error(), "set "+field[strings.LastIndexByte(field, '.')+1:]+" to one name")
+		key := field[strings.LastIndexByte(field, '.')+1:]
+		report.Error(diag.Field("environment."+field), code, err.Error(), "set "+key+" to one name")
 		return sqlname.Ident{}
 	}
 	return parts[0]
 }
 
-// Route returns the target of a table or view.
+// Route returns the target of a table or view. With an error, it returns the logical name.
 func (r Router) Route(logical sqlname.Name) (sqlname.Name, error) {
 	switch {
 	case r.database.IsZero():
@@ -78,16 +83,18 @@ func (r Router) Route(logical sqlname.Name) (sqlname.Name, error) {
 	key := logical.Key()
 	joined := strings.ToUpper(key.Database + "_" + key.Schema + "_" + key.Table)
 	if strings.Trim(joined, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "" {
-		return logical, fmt.Errorf("schema_isolation would name it %q, which has characters other than A-Z, 0-9 and _", joined)
+		return logical, fmt.Errorf("schema_isolation would name it %q, which has characters other than A-Z, 0-9 and _",
+			joined)
 	}
 	if len(joined) > sqlname.MaxLength {
-		return logical, fmt.Errorf("schema_isolation would give it a name of %d characters, and %w", len(joined), sqlname.ErrTooLong)
+		return logical, fmt.Errorf("schema_isolation would give it a name of %d characters, and %w", len(joined),
+			sqlname.ErrTooLong)
 	}
 	return sqlname.Name{Database: r.database, Schema: r.schema, Table: sqlname.Exact(joined)}, nil
 }
 
-// Session returns the database and schema that complete the short names that
-// match no Trouve, in the SQL of the given one.
+// Session returns the database and schema of the session that builds a Trouve. They
+// complete the short names that match no Trouve.
 func (r Router) Session(logical sqlname.Name) (database, schema sqlname.Ident) {
 	return cmp.Or(r.sessionDatabase, logical.Database), cmp.Or(r.sessionSchema, logical.Schema)
 }

@@ -19,8 +19,10 @@ import (
 
 // Select reports for each node of g whether one of the includes picks it, and
 // none of the excludes. With no includes, all are picked. Its only error is
-// that of ctx: errors go to the report.
-func Select(ctx context.Context, names []sqlname.Name, g graph.Graph, includes, excludes []string, report *diag.Report) ([]bool, error) {
+// that of ctx, since diagnostics go to the report.
+func Select(
+	ctx context.Context, names []sqlname.Name, g graph.Graph, includes, excludes []string, report *diag.Report,
+) ([]bool, error) {
 	m := matcher{names: names, graph: g, report: report}
 	selected, excluded := m.union(ctx, "select", includes), m.union(ctx, "exclude", excludes)
 	for i := range selected {
@@ -29,12 +31,12 @@ func Select(ctx context.Context, names []sqlname.Name, g graph.Graph, includes, 
 	return selected, ctx.Err()
 }
 
-// none is the depth of a side with no plus sign. A depth of 0 has no bound.
-const none = -1
+// noWalk is the depth of a side with no plus sign. A depth of 0 has no bound.
+const noWalk = -1
 
 type selector struct {
 	pattern  string
-	up, down int
+	up, down int // These are the depths to which upstreams and downstreams are added.
 }
 
 var syntax = regexp.MustCompile(`(?s)^(\d*\+)?(.*?)(\+\d*)?$`)
@@ -55,19 +57,21 @@ func parse(text string) (selector, error) {
 	return selector{pattern: match[2], up: up, down: down}, nil
 }
 
+// depth reads one side of a selector, such as "2+" or "+".
 func depth(side string) (int, error) {
 	if side == "" {
-		return none, nil
+		return noWalk, nil
 	}
 	return strconv.Atoi("0" + strings.Trim(side, "+"))
 }
 
-// fold gives names and patterns one case and no quotes. It also hides the two
-// characters that path.Match treats unlike a glob on names.
-func fold(text string) string { return folder.Replace(strings.ToUpper(text)) }
+// fold gives names and patterns one case and no quotes. It also replaces slashes and
+// backslashes, which are special to path.Match but ordinary in a name.
+func fold(text string) string { return foldReplacer.Replace(strings.ToUpper(text)) }
 
-var folder = strings.NewReplacer(`"`, "", "/", "\x00", `\`, "\x01")
+var foldReplacer = strings.NewReplacer(`"`, "", "/", "\x00", `\`, "\x01")
 
+// glob returns a shell pattern in the syntax of path.Match.
 func glob(pattern string) string { return strings.ReplaceAll(fold(pattern), "[!", "[^") }
 
 type matcher struct {
@@ -75,8 +79,9 @@ type matcher struct {
 	graph  graph.Graph
 	report *diag.Report
 
-	folded []string
-	exact  map[string][]int
+	// The first match fills these.
+	folded []string         // It holds each node's name after fold.
+	exact  map[string][]int // It holds the nodes of each folded name.
 }
 
 // union marks what any of the selectors picks. Those with one direction and
@@ -90,13 +95,15 @@ func (m *matcher) union(ctx context.Context, field string, texts []string) []boo
 		}
 		s, err := parse(text)
 		if err != nil {
-			m.report.Error(diag.Item(field, i), reason.InvalidSelector, fmt.Sprintf("the selector %.200q is not valid: %v", text, err),
+			m.report.Error(diag.Item(field, i), reason.InvalidSelector,
+				fmt.Sprintf("the selector %.200q is not valid: %v", text, err),
 				"write a name or glob, such as shop.core.* or +shop.core.orders")
 			continue
 		}
 		nodes := m.match(s.pattern)
 		if len(nodes) == 0 {
-			m.report.Error(diag.Item(field, i), reason.UnmatchedSelector, fmt.Sprintf("the selector %.200q matches no Trouve", text), m.fix(s.pattern))
+			m.report.Error(diag.Item(field, i), reason.UnmatchedSelector,
+				fmt.Sprintf("the selector %.200q matches no Trouve", text), m.fix(s.pattern))
 		}
 		for _, node := range nodes {
 			marks[node] = true
@@ -104,14 +111,15 @@ func (m *matcher) union(ctx context.Context, field string, texts []string) []boo
 		addSeeds(up, s.up, nodes, len(marks))
 		addSeeds(down, s.down, nodes, len(marks))
 	}
-	spread(ctx, m.graph, up, marks)
+	markReachable(ctx, m.graph, up, marks)
 	if len(down) > 0 {
-		spread(ctx, m.graph.Reverse(), down, marks)
+		markReachable(ctx, m.graph.Reverse(), down, marks)
 	}
 	return marks
 }
 
-func spread(ctx context.Context, g graph.Graph, byDepth map[int][]int, marks []bool) {
+// markReachable marks the nodes that lie within each depth of that depth's seeds.
+func markReachable(ctx context.Context, g graph.Graph, byDepth map[int][]int, marks []bool) {
 	for depth, seeds := range byDepth {
 		if ctx.Err() == nil {
 			g.Reach(marks, seeds, depth)
@@ -119,12 +127,14 @@ func spread(ctx context.Context, g graph.Graph, byDepth map[int][]int, marks []b
 	}
 }
 
-// addSeeds keeps each list within twice the size of the graph.
+// addSeeds adds nodes from which to walk to a depth. It removes repeats when a list grows
+// to twice the size of the graph, so that many selectors take little memory.
 func addSeeds(byDepth map[int][]int, depth int, nodes []int, size int) {
-	if depth == none {
+	if depth == noWalk {
 		return
 	}
-	if byDepth[depth] = append(byDepth[depth], nodes...); len(byDepth[depth]) > 2*size {
+	byDepth[depth] = append(byDepth[depth], nodes...)
+	if len(byDepth[depth]) > 2*size {
 		byDepth[depth] = graph.Distinct(byDepth[depth])
 	}
 }
@@ -152,6 +162,7 @@ func (m *matcher) match(pattern string) []int {
 	return nodes
 }
 
+// fix returns advice for a pattern that matches nothing.
 func (m *matcher) fix(pattern string) string {
 	for _, wider := range []string{"*." + pattern, pattern + ".*"} {
 		if len(m.match(wider)) > 0 {

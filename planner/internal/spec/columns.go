@@ -27,7 +27,8 @@ func (t *Trouve) parseColumns(columns []*trouvev1.Column) {
 	for i, column := range columns {
 		names[i] = column.GetName()
 	}
-	t.Columns = t.columnList(names, nil, func(i int) diag.Place { return diag.Field(fmt.Sprintf("columns[%d].name", i)) })
+	place := func(i int) diag.Place { return diag.Field(fmt.Sprintf("columns[%d].name", i)) }
+	t.Columns = t.columnList(names, nil, place)
 }
 
 // columnList parses a list of distinct columns. Each must be among the declared
@@ -36,15 +37,18 @@ func (t *Trouve) columnList(names []string, declared columnSet, place func(int) 
 	columns := make([]sqlname.Ident, 0, len(names))
 	seen := columnSet{}
 	for i, text := range names {
-		switch column, err := sqlname.ParseIdent(text); {
+		column, err := sqlname.ParseIdent(text)
+		switch {
 		case t.Report.Full():
 			return columns
 		case err != nil:
 			t.Report.Error(place(i), reason.InvalidName, err.Error(), "write the name as in SQL")
 		case seen[column.Value()]:
-			t.Report.Error(place(i), reason.DuplicateColumn, fmt.Sprintf("the column %s is listed twice", column), "remove one")
+			t.Report.Error(place(i), reason.DuplicateColumn, fmt.Sprintf("the column %s is listed twice", column),
+				"remove one")
 		case len(declared) > 0 && !declared[column.Value()]:
-			t.Report.Error(place(i), reason.UnknownColumn, fmt.Sprintf("%s is not among the declared columns", column), t.columnFix(column))
+			t.Report.Error(place(i), reason.UnknownColumn, fmt.Sprintf("%s is not among the declared columns", column),
+				t.columnFix(column))
 		default:
 			seen[column.Value()] = true
 			columns = append(columns, column)
@@ -53,6 +57,7 @@ func (t *Trouve) columnList(names []string, declared columnSet, place func(int) 
 	return columns
 }
 
+// columnFix returns advice for a column that is not among the declared ones.
 func (t *Trouve) columnFix(unknown sqlname.Ident) string {
 	spellings := make([]string, len(t.Columns))
 	for i, column := range t.Columns {

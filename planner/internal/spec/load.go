@@ -33,7 +33,8 @@ func (t *Trouve) parseRunConfig(in *trouvev1.Trouve) {
 	switch c.GetRunMode() {
 	case trouvev1.RunMode_RUN_MODE_UNSPECIFIED, trouvev1.RunMode_RUN_MODE_FULL_REFRESH:
 		const subject, fix = "a full refresh", "set run_mode to incremental, or remove it"
-		t.rejectIfSet(c.GetIncrementalMode() != trouvev1.IncrementalMode_INCREMENTAL_MODE_UNSPECIFIED, "incremental_mode", subject, fix)
+		hasMode := c.GetIncrementalMode() != trouvev1.IncrementalMode_INCREMENTAL_MODE_UNSPECIFIED
+		t.rejectIfSet(hasMode, "incremental_mode", subject, fix)
 		t.rejectIfSet(c.GetAutoRebuild(), "auto_rebuild", subject, fix)
 		t.rejectUpsertSettings(c, subject, fix)
 	case trouvev1.RunMode_RUN_MODE_INCREMENTAL:
@@ -47,7 +48,8 @@ func (t *Trouve) parseLoad(in *trouvev1.Trouve) {
 	c := in.GetRunConfig()
 	t.Load = &Load{Mode: c.GetIncrementalMode(), AutoRebuild: c.GetAutoRebuild(), NullSafeKeys: c.GetNullSafeKeys()}
 	if t.IsView() || t.IsSource() || t.Pandas {
-		t.badConfig("run_mode", "only a table that SQL builds can be incremental", "remove run_config, or make the Trouve such a table")
+		t.badConfig("run_mode", "only a table that SQL builds can be incremental",
+			"remove run_config, or make the Trouve such a table")
 	}
 	switch t.Load.Mode {
 	case trouvev1.IncrementalMode_INCREMENTAL_MODE_APPEND:
@@ -66,7 +68,9 @@ func (t *Trouve) RejectIncrementalMode() {
 
 func (t *Trouve) parseUpsert(in *trouvev1.Trouve) {
 	c := in.GetRunConfig()
-	hasKeys, hasJoin, hasUpdateKey := len(c.GetPrimaryKeyColumns()) > 0, !isBlank(c.GetJoinSql()), c.GetUpdateKey() != ""
+	hasKeys := len(c.GetPrimaryKeyColumns()) > 0
+	hasJoin := !isBlank(c.GetJoinSql())
+	hasUpdateKey := c.GetUpdateKey() != ""
 	declared := setOf(t.Columns)
 	const keepOne = "keep one of primary_key_columns, join_sql and update_key"
 	switch {
@@ -76,10 +80,12 @@ func (t *Trouve) parseUpsert(in *trouvev1.Trouve) {
 		t.Load.Keys = t.columnList(c.GetPrimaryKeyColumns(), declared, itemsOf("run_config.primary_key_columns"))
 	case hasJoin:
 		t.rejectIfSet(hasUpdateKey, "update_key", "an UPSERT with join_sql", keepOne)
-		t.rejectIfSet(c.GetNullSafeKeys(), "null_safe_keys", "an UPSERT with join_sql", "write IS NOT DISTINCT FROM in join_sql")
+		t.rejectIfSet(c.GetNullSafeKeys(), "null_safe_keys", "an UPSERT with join_sql",
+			"write IS NOT DISTINCT FROM in join_sql")
 		t.Load.Join = t.compile(c.GetJoinSql(), query.Options{Field: "run_config.join_sql", MacroOn: true})
 	case hasUpdateKey:
-		t.rejectIfSet(c.GetUpsertConfig() != nil, "upsert_config", "an UPSERT with update_key", "use primary_key_columns, and declare the columns")
+		t.rejectIfSet(c.GetUpsertConfig() != nil, "upsert_config", "an UPSERT with update_key",
+			"use primary_key_columns, and declare the columns")
 		t.Load.Keys = t.columnList([]string{c.GetUpdateKey()}, declared, only("run_config.update_key"))
 		t.Load.ByName = true
 		return
@@ -89,7 +95,8 @@ func (t *Trouve) parseUpsert(in *trouvev1.Trouve) {
 		return
 	}
 	if len(in.GetColumns()) == 0 {
-		t.Report.Error(diag.Field("run_config"), reason.InvalidRunConfig, "an UPSERT on primary_key_columns or join_sql needs columns",
+		t.Report.Error(diag.Field("run_config"), reason.InvalidRunConfig,
+			"an UPSERT on primary_key_columns or join_sql needs columns",
 			"declare the columns, or use update_key, which needs none")
 	}
 	t.parseUpsertColumns(c.GetUpsertConfig(), declared)
@@ -97,10 +104,12 @@ func (t *Trouve) parseUpsert(in *trouvev1.Trouve) {
 
 func (t *Trouve) parseUpsertColumns(c *trouvev1.UpsertConfig, declared columnSet) {
 	if update := c.GetUpdateColumns(); update != nil {
-		t.Load.Update = t.columnList(update.GetNames(), declared, itemsOf("run_config.upsert_config.update_columns.names"))
+		t.Load.Update = t.columnList(update.GetNames(), declared,
+			itemsOf("run_config.upsert_config.update_columns.names"))
 	} else {
 		keys := setOf(t.Load.Keys)
-		t.Load.Update = slices.DeleteFunc(slices.Clone(t.Columns), func(c sqlname.Ident) bool { return keys[c.Value()] })
+		isKey := func(column sqlname.Ident) bool { return keys[column.Value()] }
+		t.Load.Update = slices.DeleteFunc(slices.Clone(t.Columns), isKey)
 	}
 
 	insert := c.GetInsertColumns()
@@ -118,7 +127,9 @@ func (t *Trouve) parseUpsertColumns(c *trouvev1.UpsertConfig, declared columnSet
 	inserted := setOf(t.Load.Insert)
 	for _, key := range t.Load.Keys {
 		if !inserted[key.Value()] {
-			t.badConfig(field, fmt.Sprintf("insert_columns leaves out the key %s, so every run would insert its rows again", key), "add the key")
+			t.badConfig(field,
+				fmt.Sprintf("insert_columns leaves out the key %s, so every run would insert its rows again", key),
+				"add the key")
 		}
 	}
 }

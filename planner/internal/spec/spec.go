@@ -93,7 +93,8 @@ func (t *Trouve) parseDependsOn(names []string) {
 		}
 		name, err := sqlname.Parse(text)
 		if err != nil {
-			t.Report.Error(diag.Item("depends_on", i), reason.InvalidName, err.Error(), "give a Trouve's full logical name")
+			t.Report.Error(diag.Item("depends_on", i), reason.InvalidName, err.Error(),
+				"give a Trouve's full logical name")
 		}
 		t.DependsOn = append(t.DependsOn, name)
 	}
@@ -107,13 +108,15 @@ func (t *Trouve) parseType(kind trouvev1.TrouveType) {
 		t.Type = trouvev1.TrouveType_TROUVE_TYPE_TABLE
 	default:
 		t.Type = trouvev1.TrouveType_TROUVE_TYPE_TABLE
-		t.Report.Error(diag.Field("type"), reason.InvalidField, fmt.Sprintf("%d is not a type of Trouve", kind), "use table, view or source")
+		t.Report.Error(diag.Field("type"), reason.InvalidField, fmt.Sprintf("%d is not a type of Trouve", kind),
+			"use table, view or source")
 	}
 	if t.Pandas && (t.IsSource() || t.IsView()) {
 		t.Report.Error(diag.Field("type"), reason.InvalidField, "a pandas Trouve must be a table", "remove its type")
 	}
 	if !t.IsSource() && strings.HasPrefix(t.Name.Table.Value(), "_TROUVE_") {
-		t.Report.Error(diag.Field("name"), reason.InvalidName, "names that start with _trouve_ are kept for ledgers", "rename the Trouve")
+		t.Report.Error(diag.Field("name"), reason.InvalidName, "names that start with _trouve_ are kept for ledgers",
+			"rename the Trouve")
 	}
 }
 
@@ -137,7 +140,9 @@ func (t *Trouve) parseSQL(in *trouvev1.Trouve) {
 	}
 
 	isIncremental := t.Load != nil
-	t.Rebuild = t.compile(in.GetSql(), query.Options{Field: "sql", ForLoad: isIncremental, NotIncremental: !isIncremental})
+	options := query.Options{Field: "sql", ForLoad: isIncremental, NotIncremental: !isIncremental}
+	t.Rebuild = t.compile(in.GetSql(), options)
+	options.MacroOn = true
 	hasSecondQuery := !isBlank(in.GetIncrementalSql())
 	switch {
 	case !isIncremental && hasSecondQuery:
@@ -146,9 +151,10 @@ func (t *Trouve) parseSQL(in *trouvev1.Trouve) {
 			"set `incremental` or `run_config`, or remove it")
 	case !isIncremental:
 	case hasSecondQuery:
-		t.Load.Query = t.compile(in.GetIncrementalSql(), query.Options{Field: "incremental_sql", ForLoad: true, MacroOn: true})
+		options.Field = "incremental_sql"
+		t.Load.Query = t.compile(in.GetIncrementalSql(), options)
 	case t.Rebuild == nil || t.Rebuild.HasIf():
-		t.Load.Query = t.compile(in.GetSql(), query.Options{Field: "sql", ForLoad: true, MacroOn: true})
+		t.Load.Query = t.compile(in.GetSql(), options)
 	default:
 		t.Load.Query = t.Rebuild
 	}
@@ -167,8 +173,9 @@ func (t *Trouve) parseSessionName(field, text string) sqlname.Ident {
 		return sqlname.Ident{}
 	}
 	if looksLikeVariable(text) {
-		t.Report.Error(diag.Field(field), reason.InvalidName, fmt.Sprintf("%.200s is not replaced in a Trouve's %s", text, field),
-			fmt.Sprintf("write the name itself, or remove it and set %s in the environment, where ${NAME} is replaced", field))
+		t.Report.Error(diag.Field(field), reason.InvalidName,
+			fmt.Sprintf("%.200s is not replaced in a Trouve's %s", text, field),
+			"write the name itself, or move the setting to the environment, where ${NAME} is replaced")
 		return sqlname.Ident{}
 	}
 	name, err := sqlname.ParseIdent(text)

@@ -17,15 +17,15 @@ type TestKind uint8
 
 // The kinds of test.
 const (
-	Unique   TestKind = iota // no two rows agree in all the Columns
-	NotNull                  // the one column is never NULL
-	RowCount                 // the number of rows is within Min and Max
-	SQL                      // the Query has no rows
+	Unique   TestKind = iota // No two rows agree in all the Columns.
+	NotNull                  // The one column is never NULL.
+	RowCount                 // The number of rows is within Min and Max.
+	SQL                      // The Query has no rows.
 )
 
 // Test is a parsed data test.
 type Test struct {
-	Name     string // unique in its Trouve
+	Name     string // It is unique in its Trouve.
 	Kind     TestKind
 	Columns  []sqlname.Ident
 	Min, Max *int64
@@ -104,7 +104,8 @@ func (t *Trouve) rowCountTest(field string, in *trouvev1.RowCountTest) (Test, bo
 	case in.GetMinRows() < 0:
 		return t.badTest(field+".min_rows", "min_rows is negative", "use 0 or more")
 	case in.MaxRows != nil && in.GetMaxRows() < in.GetMinRows():
-		return t.badTest(field+".max_rows", fmt.Sprintf("max_rows is below %d, so the test cannot pass", in.GetMinRows()), "raise it")
+		return t.badTest(field+".max_rows",
+			fmt.Sprintf("max_rows is below %d, so the test cannot pass", in.GetMinRows()), "raise it")
 	}
 	return Test{Name: "row_count", Kind: RowCount, Min: in.MinRows, Max: in.MaxRows}, true
 }

@@ -28,7 +28,8 @@ func FromFile(sql, file string, firstLine int32, lines []int32) Text {
 		case i > 0 && lines[i-1] != 0 && lines[i-1]+1 == line:
 			ranges[len(ranges)-1].Count++
 		default:
-			ranges = append(ranges, &trouvev1.LineRange{SqlLine: int32(i + 1), FileLine: firstLine + line - 1, Count: 1})
+			fileLine := firstLine + line - 1
+			ranges = append(ranges, &trouvev1.LineRange{SqlLine: int32(i + 1), FileLine: fileLine, Count: 1})
 		}
 	}
 	if len(ranges) == 0 {
