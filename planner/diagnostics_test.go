@@ -2,6 +2,7 @@ package planner_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/trouve-sql/trouve/internal/limits"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
 	"github.com/trouve-sql/trouve/planner"
+	"github.com/trouve-sql/trouve/planner/internal/plan"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
@@ -255,4 +257,21 @@ func TestWarnings(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestErrorsAreBoundedAcrossTrouves(t *testing.T) {
+	const trouves, errorsEach = 3000, 100
+	bad := table("", "select 1")
+	bad.DependsOn = make([]string, errorsEach)
+	_, err := plan.Build(t.Context(), request(unrouted, slices.Repeat([]*trouvev1.Trouve{bad}, trouves)...), "r")
+	invalid, _ := errors.AsType[plan.InvalidError](err)
+	if len(invalid) == 0 || len(invalid) > trouves*errorsEach/2 {
+		t.Errorf("the planner kept %d errors", len(invalid))
+	}
+}
+
+func TestAnErrorInASecondQueryHasItsLine(t *testing.T) {
+	trouve := table("a.s.t", "select 1", config(appends), `incremental_sql: "select 1,\n  'x"`,
+		`origin {file: "t.yml" text_lines {key: "incremental_sql" value: 7}}`)
+	equal(t, "place", rpcerr.Place(serve(t).refuse(t, request(unrouted, trouve))[0]), "t.yml:8")
 }
