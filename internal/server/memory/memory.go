@@ -10,9 +10,9 @@ import (
 // Unlimited is the limit of a process that has none that can be found.
 const Unlimited = math.MaxInt64
 
-// heapShare is the part of the limit that Go's collector may plan with. The rest
-// is for what Go does not count, such as SQLite's memory and the stacks of threads.
-const heapShare = 0.7
+// heapShare is the part of the limit that Go's collector may plan with. The rest is
+// for what Go does not count, above all the copies that SQLite makes of a large plan.
+const heapShare = 0.5
 
 // Limit returns the bytes that the process may use: the least of its container's
 // limit, its `ulimit -d` and the machine's memory.
