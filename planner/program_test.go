@@ -2,6 +2,7 @@ package planner_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -213,8 +214,8 @@ func TestSourceMaps(t *testing.T) {
 
 	// The lines that join code from two lines of the file have no place.
 	start := []string{"t:11 -- note", `t:12 select 'x\ny'`, "t:14 , 'two", "t:15 lines'"}
-	rebuilt := append(start[:4:4], "t:19 , old", "t:20 , both", "t:26 order by 1")
-	loaded := append(start[:4:4], "t:17 , new", "t:20 , both", "t:23 where x", "t:26 order by 1")
+	rebuilt := slices.Concat(start, []string{"t:19 , old", "t:20 , both", "t:26 order by 1"})
+	loaded := slices.Concat(start, []string{"t:17 , new", "t:20 , both", "t:23 where x", "t:26 order by 1"})
 	ofStatement := func(i int) []string { return mapped(s.GetStatements()[i].GetSql(), s.GetStatements()[i].GetSource()) }
 	equal(t, "query", mapped(s.GetQuery(), s.GetQuerySource()), rebuilt)
 	equal(t, "incremental query", mapped(s.GetIncremental().GetQuery(), s.GetIncremental().GetQuerySource()), loaded)

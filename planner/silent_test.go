@@ -102,6 +102,17 @@ func TestAdviceOnAQuery(t *testing.T) {
 	}
 }
 
+func TestShortNamesThatOnlyTheSessionCompletes(t *testing.T) {
+	c := serve(t)
+	const env = `environment {name: "dev" schema: "s" routing {database_override {database_name: "dev"}}}`
+	for _, reader := range []*trouvev1.Trouve{
+		source("a.raw.src", sqlTest("select * from orders")),
+		table("a.mart.t", "select 1", `sample_sql: "select * from orders"`),
+	} {
+		c.advice(t, request(env, table("a.s.orders", "select 1"), reader), "NEAR_MISS", "a.s.orders")
+	}
+}
+
 func TestAdviceLeavesRoomForWarnings(t *testing.T) {
 	var names []string
 	for i := range 300 {

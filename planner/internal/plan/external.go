@@ -5,6 +5,7 @@ package plan
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	"github.com/trouve-sql/trouve/planner/internal/diag"
@@ -31,9 +32,7 @@ func (l *layout) checkExternalReads(requireSources bool) {
 		if !l.selected[node] || !t.HasName() {
 			continue
 		}
-		if !t.IsSource() {
-			l.checkShortNames(node)
-		}
+		l.checkShortNames(node)
 		if requireSources {
 			l.rejectUndeclared(node)
 		} else {
@@ -72,24 +71,27 @@ func (l *layout) warnOfUndeclared(node int, builtSchemas map[schemaKey]bool) {
 // the place of its first read.
 func (l *layout) undeclaredTables(node int) iter.Seq2[sqlname.Name, diag.Place] {
 	return func(yield func(sqlname.Name, diag.Place) bool) {
-		seen := map[sqlname.Key]bool{}
-		for _, q := range l.project.Trouves[node].Queries() {
-			for read := range q.Reads() {
-				isDual := read.Parts == 1 && read.Name.Table.Value() == "DUAL" // Snowflake provides it.
-				if !read.IsTable || isDual || l.isTrouve(read.Name) {
-					continue
-				}
-				name := l.resolve(node, read)
-				if l.isTrouve(name) || seen[name.Key()] {
-					continue
-				}
-				seen[name.Key()] = true
-				if !yield(name, read.At) {
-					return
-				}
+		for _, read := range l.externalReads(node) {
+			isDual := read.Parts == 1 && read.Name.Table.Value() == "DUAL" // Snowflake provides it.
+			name := l.resolve(node, read)
+			if !isDual && !l.isTrouve(name) && !yield(name, read.At) {
+				return
 			}
 		}
 	}
+}
+
+// externalReads returns the project's ExternalReads of a node, and then those of its sample.
+func (l *layout) externalReads(node int) []query.Read {
+	reads := slices.Clip(l.project.ExternalReads[node])
+	seen := map[sqlname.Key]bool{}
+	for read := range l.project.Trouves[node].Sample.Reads() {
+		if read.IsTable && !l.isTrouve(read.Name) && !seen[read.Name.Key()] {
+			seen[read.Name.Key()] = true
+			reads = append(reads, read)
+		}
+	}
+	return reads
 }
 
 func (l *layout) isTrouve(name sqlname.Name) bool {
@@ -128,7 +130,7 @@ func (l *layout) checkShortNames(node int) {
 	if inSessionSchema && !l.moved(node) {
 		return
 	}
-	for _, read := range l.project.ExternalReads[node] {
+	for _, read := range l.externalReads(node) {
 		if read.Parts == 3 {
 			continue
 		}
@@ -140,12 +142,17 @@ func (l *layout) checkShortNames(node int) {
 			continue
 		}
 		other, ok := l.project.Lookup(l.resolve(node, read))
-		if ok && !l.project.Trouves[other].IsSource() {
-			t.Report.Warn(read.At, reason.NearMiss,
-				fmt.Sprintf("the environment completes this name to the Trouve %s, "+
-					"but so written it is neither routed nor waited for", l.project.Trouves[other]),
-				"write the full name")
+		if !ok || l.project.Trouves[other].IsSource() {
+			continue
 		}
+		warn := t.Report.Warn
+		if t.IsSource() || read.At.Field == "sample_sql" {
+			warn = t.Report.Advise // Strict requests have always passed with such a name here.
+		}
+		warn(read.At, reason.NearMiss,
+			fmt.Sprintf("the environment completes this name to the Trouve %s, "+
+				"but so written it is neither routed nor waited for", l.project.Trouves[other]),
+			"write the full name")
 	}
 }
 
