@@ -53,18 +53,9 @@ func main() {
 
 // page returns the page for the package in dir.
 func page(dir string) (string, error) {
-	paths, err := filepath.Glob(filepath.Join(dir, "*.go"))
+	rows, err := readRows(dir)
 	if err != nil {
 		return "", err
-	}
-	rows := map[string]string{}
-	for _, path := range paths {
-		if strings.HasSuffix(path, "_test.go") {
-			continue
-		}
-		if err := addRows(rows, path); err != nil {
-			return "", fmt.Errorf("%s: %w", path, err)
-		}
 	}
 	var text strings.Builder
 	text.WriteString(header)
@@ -72,6 +63,24 @@ func page(dir string) (string, error) {
 		text.WriteString(rows[value])
 	}
 	return text.String(), nil
+}
+
+// readRows returns a row of the table for each constant in dir, under the constant's value.
+func readRows(dir string) (map[string]string, error) {
+	paths, err := filepath.Glob(filepath.Join(dir, "*.go"))
+	if err != nil {
+		return nil, err
+	}
+	rows := map[string]string{}
+	for _, path := range paths {
+		if strings.HasSuffix(path, "_test.go") {
+			continue
+		}
+		if err := addRows(rows, path); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return rows, nil
 }
 
 // addRows adds a row for each constant in a file, under the constant's value.
