@@ -114,7 +114,7 @@ func allTestKeys() []string {
 	return keys
 }
 
-func (d specDecoder) test(test *trouvev1.DataTest, item userfile.Field) {
+func (d specDecoder) test(test *trouvev1.DataTest, item userfile.Field, path string) {
 	before := len(d.reader.Mistakes)
 	var typeField userfile.Field
 	var kindFields []userfile.Field
@@ -144,5 +144,6 @@ func (d specDecoder) test(test *trouvev1.DataTest, item userfile.Field) {
 			continue
 		}
 		d.field(kind.Interface(), field, noPath)
+		recordSQLLine(d.origin, path+"."+testTypes[index]+"."+field.Key, field)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/proto"
@@ -42,8 +43,8 @@ func fieldNames(fields protoreflect.FieldDescriptors) []string {
 // A specDecoder decodes the YAML of one Trouve.
 //
 // Its methods take the path of the value in the Trouve, such as run_config.join_sql,
-// under which they record its line. They get noPath inside an item of a list, since
-// the item's own line is precise enough.
+// under which they record its line. They get noPath inside a column or a test, whose
+// own line is precise enough.
 type specDecoder struct {
 	reader *userfile.Reader
 	origin *trouvev1.Origin
@@ -62,10 +63,6 @@ func decodeSpec(reader *userfile.Reader, t *trouvev1.Trouve, root *yaml.Node, ke
 			d.field(t, field, noPath) // No diagnostic points at the docs.
 		default:
 			d.field(t, field, field.Key)
-		}
-		// Only a literal block keeps the lines of a query as the file has them.
-		if field.Key == "sql" && field.Value.Style&yaml.LiteralStyle != 0 {
-			d.origin.SqlLine = int32(field.Value.Line + 1)
 		}
 	}
 }
@@ -97,6 +94,7 @@ func (d specDecoder) field(message proto.Message, field userfile.Field, path str
 		d.message(target.Mutable(descriptor).Message().Interface(), field, path)
 	default:
 		target.Set(descriptor, d.scalar(descriptor, field))
+		recordSQLLine(d.origin, path, field)
 	}
 }
 
@@ -108,10 +106,14 @@ func (d specDecoder) list(
 			list.Append(d.scalar(descriptor, item))
 			continue
 		}
-		if path != noPath && item.Line != field.Line {
-			recordLine(d.origin, path+"["+strconv.Itoa(list.Len())+"]", item.Line)
+		itemPath := noPath
+		if path != noPath {
+			itemPath = path + "[" + strconv.Itoa(list.Len()) + "]"
 		}
-		d.message(list.AppendMutable().Message().Interface(), item, noPath)
+		if item.Line != field.Line {
+			recordLine(d.origin, itemPath, item.Line)
+		}
+		d.message(list.AppendMutable().Message().Interface(), item, itemPath)
 	}
 }
 
@@ -122,7 +124,7 @@ func (d specDecoder) message(message proto.Message, block userfile.Field, path s
 	case *trouvev1.ColumnNames:
 		message.Names = d.reader.Texts(block)
 	case *trouvev1.DataTest:
-		d.test(message, block)
+		d.test(message, block, path)
 	default:
 		d.fields(message, block, path, keysOf(message))
 	}
@@ -144,6 +146,30 @@ func (d specDecoder) scalar(descriptor protoreflect.FieldDescriptor, field userf
 		// The test that sets every field gets here before any user can.
 		panic(fmt.Sprintf("the YAML decoder lacks the kind %v, which %s has", descriptor.Kind(), descriptor.FullName()))
 	}
+}
+
+// recordSQLLine notes the line on which a field's SQL starts, so that an error in that
+// SQL can be shown at its line of the file. It ignores a field that holds no SQL.
+func recordSQLLine(origin *trouvev1.Origin, path string, field userfile.Field) {
+	if path == noPath || field.Key != "sql" && !strings.HasSuffix(field.Key, "_sql") {
+		return
+	}
+	line, style := int32(field.Value.Line), field.Value.Style
+	switch {
+	case style&yaml.LiteralStyle != 0:
+		line++ // The text starts below the |.
+	case path == "sql" || style&yaml.FoldedStyle != 0 || strings.Contains(field.Value.Value, "\n"):
+		// The text's lines are not the file's or, for sql_line, its columns are not.
+		return
+	}
+	if path == "sql" {
+		origin.SqlLine = line
+		return
+	}
+	if origin.TextLines == nil {
+		origin.TextLines = map[string]int32{}
+	}
+	origin.TextLines[path] = line
 }
 
 // recordLine notes the line of the field at path, for the planner's diagnostics.

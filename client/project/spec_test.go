@@ -1,6 +1,7 @@
 package project_test
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -110,6 +111,28 @@ func TestOrigin(t *testing.T) {
 			{key: "run_config" value: 5}, {key: "run_config.auto_rebuild" value: 6}]}`)
 }
 
+func TestLinesOfSQLInYAML(t *testing.T) {
+	dir := oneFile(t, "t.yml", `sql: |
+  select 1
+incremental_sql: |
+  select 2
+sample_sql: >
+  select
+  3
+run_config: {join_sql: a = b}
+tests:
+  - {type: unique, column: id}
+  - type: sql
+    sql: |
+      select 4
+`)
+	origin := load(t, dir, project.Options{}).Trouves[0].GetOrigin()
+	want := map[string]int32{"incremental_sql": 4, "run_config.join_sql": 8, "tests[1].sql.sql": 13}
+	if !maps.Equal(origin.GetTextLines(), want) || origin.GetSqlLine() != 2 {
+		t.Errorf("got %v, want sql_line 2 and text_lines %v", origin, want)
+	}
+}
+
 func TestNearMissesOfTheShortForm(t *testing.T) {
 	checkErrors(t, write(t, `
 -- a/s/bare.sql --
@@ -165,6 +188,12 @@ columns:
 /*--- incremental: true ---*/
 -- a/s/f.yml --
 incremental:
+-- a/s/g.sql --
+/*---
+docs: fine
+columns: [id, day
+role: loader
+---*/
 `),
 		`a/s/a.sql:2:1: unknown key "colums" in the spec; did you mean columns?`,
 		`a/s/a.sql:3:7: unknown type "tabel"; did you mean table?`,
@@ -180,5 +209,6 @@ incremental:
 		"a/s/c.sql:2: front matter comes after",
 		"a/s/d.sql:4: *indent with spaces",
 		"a/s/e.sql:2: the file has front matter twice",
-		"a/s/f.yml:1: incremental has no value")
+		"a/s/f.yml:1: incremental has no value",
+		"a/s/g.sql:3: *the [ on this line is not closed")
 }
