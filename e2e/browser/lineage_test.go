@@ -21,7 +21,8 @@ var chain = map[string]string{
 	"zoo/core/menu.sql": "select id from zoo.core.diet",
 	"zoo/core/meals.sql": `/*---
 docs: What the okapis ate.
-incremental: {update_key: id}
+incremental: {update_key: id, null_safe_keys: true}
+warehouse: okapi_wh
 columns: [{name: id, type: NUMBER, docs: The meal's number., nullable: false}]
 tests: [{type: unique, column: id}, {type: row_count, min_rows: 0}]
 ---*/
@@ -33,6 +34,7 @@ func TestDeepLinksAndReloads(t *testing.T) {
 	b := browse(t, dir, "#/trouves/ZOO.core.meals?up=0&down=1")
 	b.draws("zoo.core.diet", "zoo.core.meals")
 	b.shows("main", "What the okapis ate.", "NUMBER not null", "The meal's number.", "unique", "at least 0", "No runs yet")
+	b.shows("main", "Other settings", "warehouseokapi_wh", "null_safe_keystrue")
 	b.shows(".facts", "Logical namezoo.core.meals", "Routed namemine.core.meals")
 	b.shows("figure:first-child", "Rebuild", "CREATE OR REPLACE TABLE mine.core.meals")
 	b.shows("figure:last-child", "Incremental", "max(id) from mine.core.meals", "MERGE INTO")

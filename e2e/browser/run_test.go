@@ -149,13 +149,14 @@ func TestTimelineAndLinks(t *testing.T) {
 	last := ran("d.s.both", 6, 10)
 	last.QueryIds = []string{"secure", "script", "plain"}
 	last.QueryUrls = []string{"https://snowsight.invalid/q", "javascript:window.broken=1", "http://snowsight.invalid/q"}
+	last.Error = &trouvev1.Failure{File: "d/s/both.sql", Line: 7}
 	executor.events <- &trouvev1.Event{Sequence: 1, Detail: &trouvev1.Event_StepFinished{StepFinished: last}}
 	b.await(critical, "d.s.slow,d.s.both")
 	b.states("d.s.alone succeeded,d.s.both succeeded,d.s.quick succeeded,d.s.slow succeeded")
 	b.shows(".timeline .heading", "2 steps, 10.0 s")
 	b.await(each(".edges .critical", "e")+".length", "1")
 	b.await(each(".timeline .critical .bar", "[e.offsetLeft, e.offsetWidth].map(n => Math.round(10 * n / e.parentNode.clientWidth))"), "0,6,6,4")
-	b.shows(".step", "secure", "script", "plain")
+	b.shows(".step", "secure", "script", "plain", "d/s/both.sql:7")
 	b.await(each(".query a", "e.href"), "https://snowsight.invalid/q")
 
 	b.click(".timeline input")

@@ -21,7 +21,7 @@ import (
 	"github.com/trouve-sql/trouve/internal/testing/testserver"
 )
 
-const patience = time.Minute
+const waitLimit = time.Minute
 
 // project writes files into a new folder.
 func project(t *testing.T, files map[string]string) string {
@@ -82,7 +82,7 @@ func TestMain(m *testing.M) {
 func startChromium(t *testing.T) {
 	t.Helper()
 	ctx, stopAllocator := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()),
-		chromedp.ExecPath(testserver.Tool(t, "chromium")), chromedp.WindowSize(1360, 900), chromedp.WSURLReadTimeout(patience),
+		chromedp.ExecPath(testserver.Tool(t, "chromium")), chromedp.WindowSize(1360, 900), chromedp.WSURLReadTimeout(waitLimit),
 		chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-sync", true),
@@ -196,7 +196,7 @@ func (b *tab) eval(expression string) string {
 // until waits for the value of a JavaScript expression to be accepted.
 func (b *tab) until(expression, want string, accept func(got, want string) bool) {
 	b.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); ; time.Sleep(25 * time.Millisecond) {
 		got := b.eval(expression)
 		if accept(got, want) {
 			return

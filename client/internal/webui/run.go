@@ -69,7 +69,7 @@ func (s *server) follow(ctx context.Context, out stream, runID, seen string) err
 // snapshot reads the steps after the run, so they are no older than its last
 // sequence number, and the events after that one bring them up to date.
 func (s *server) snapshot(ctx context.Context, run *trouvev1.Run) (*snapshot, error) {
-	plan, err := s.Executor.GetRunPlan(ctx, run.GetRunId())
+	plan, err := s.Executor.GetAttemptPlan(ctx, run.GetRunId(), run.GetAttempt())
 	if err != nil {
 		return nil, err
 	}

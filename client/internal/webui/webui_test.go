@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/encoding/prototext"
 
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/client/internal/webui"
@@ -158,6 +159,42 @@ func TestCatalogHasAsMuchAsCanBePlanned(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+func TestCatalogHasTheWholeSpecInClairsSpelling(t *testing.T) {
+	spec := &trouvev1.Trouve{}
+	must(t, prototext.Unmarshal([]byte(`name: "d.s.a" origin {file: "d/s/a.sql"} sql: "select 1 as id"
+		incremental_sql: "select 2 as id" warehouse: "big" columns: [{name: "id"}, {name: "n" nullable: false}]
+		run_config {
+			run_mode: RUN_MODE_INCREMENTAL incremental_mode: INCREMENTAL_MODE_UPSERT primary_key_columns: "id"
+			null_safe_keys: true upsert_config {update_columns {}}}
+		tests: [{name: "some" row_count {min_rows: 0}}, {unique {column: "id"}}]`), spec))
+	config := services(t)
+	config.Load = func(context.Context) (*project.Project, *trouvev1.Environment, error) {
+		source := &trouvev1.Trouve{Name: "d.s.raw", Type: trouvev1.TrouveType_TROUVE_TYPE_SOURCE}
+		return &project.Project{Trouves: []*trouvev1.Trouve{spec, source}}, nil, nil
+	}
+	got := get[struct{ Trouves map[string]map[string]any }](t, config, "/api/catalog.json").Trouves
+	delete(got["d.s.a"], "statements")
+
+	var want map[string]map[string]any
+	must(t, json.Unmarshal([]byte(`{
+		"d.s.a": {
+			"type": "table", "docs": "", "file": "d/s/a.sql", "target": "d.s.a",
+			"sql": "select 1 as id", "incremental_sql": "select 2 as id", "warehouse": "big",
+			"columns": [
+				{"name": "id", "type": "", "docs": "", "nullable": true},
+				{"name": "n", "type": "", "docs": "", "nullable": false}],
+			"run_config": {
+				"run_mode": "incremental", "incremental_mode": "upsert", "primary_key_columns": ["id"],
+				"null_safe_keys": true, "upsert_config": {"update_columns": []}},
+			"tests": [{"type": "row_count", "name": "some", "min_rows": 0}, {"type": "unique", "column": "id"}]},
+		"d.s.raw": {
+			"type": "source", "docs": "", "file": "", "target": "d.s.raw", "sql": "",
+			"columns": [], "tests": [], "run_config": {"run_mode": "full_refresh"}}}`), &want))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -16,7 +16,7 @@ export class Project {
     this.edges = catalog.edges;
     this.findings = findingsOf(catalog);
     this.trouves = new Map(Object.entries(catalog.trouves).map(([name, entry]) => [
-      name, { ...entry, ...splitName(name), name, kind: kindOf(entry), upstreams: [], downstreams: [], findings: [] },
+      name, { ...entry, entry, ...splitName(name), name, kind: kindOf(entry), upstreams: [], downstreams: [], findings: [] },
     ]));
     for (const { source, target } of this.edges) {
       this.trouves.get(source).downstreams.push(target);

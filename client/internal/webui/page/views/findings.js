@@ -8,7 +8,7 @@ export function problemsView({ project }) {
   const { findings } = project;
   const content = [
     h("h1", {}, "Problems"),
-    quiet(findings.length ? "Edit the project, then reload this page." : "The project has no mistakes, collisions or warnings."),
+    quiet(findings.length ? "Edit the project, then reload this page." : "The project has no errors, collisions or warnings."),
     findings.map(finding),
   ];
   return { title: "Problems", content };
@@ -19,18 +19,22 @@ export const notFound = (why) => ({
   content: [h("h1", {}, "Not found"), h("p", {}, why, " ", link(address(""), "See the lineage."))],
 });
 
+const place = (file, line) => file && code(line ? `${file}:${line}` : file);
+
 export function finding({ severity, code: name, message, fix, file, line, trouves = [] }) {
   return h("div", { class: "finding", "data-state": severity },
-    h("p", { class: "badges" }, badge(severity), name && code(name), file && code(line ? `${file}:${line}` : file)),
+    h("p", { class: "badges" }, badge(severity), name && code(name), place(file, line)),
     h("p", { class: "text" }, message),
     fix && h("p", { class: "text" }, h("strong", {}, "Fix: "), fix),
     trouves.length > 0 && h("p", { class: "badges" }, trouves.map((trouve) => link(address("trouves", trouve), trouve))));
 }
 
 /** Shows a Failure of the API. */
-export function failure({ reason, message, error_number, sql_state }) {
+export function failure({ reason, message, error_number, sql_state, file, line }) {
   const name = [reason, error_number && `error ${error_number}`, sql_state && `SQLSTATE ${sql_state}`].filter(Boolean).join(" · ");
-  return h("div", { class: "finding", "data-state": "problem" }, code(name), h("p", { class: "text" }, message));
+  return h("div", { class: "finding", "data-state": "problem" },
+    h("p", { class: "badges" }, code(name), place(file, line)),
+    h("p", { class: "text" }, message));
 }
 
 /** Says that the page could not get its data. */

@@ -16,6 +16,7 @@ export function trouveView({ project, name, signal }) {
   const trouve = project.find(name);
   if (!trouve) return notFound(`The project has no Trouve named ${name}.`);
   const lineage = neighbourhood(project, trouve, signal);
+  const settings = otherSettings(trouve.entry);
   const content = [
     h("div", { class: "heading" },
       h("h1", { class: "identifier" }, h("span", { class: "quiet" }, trouve.schema && `${trouve.schema}.`), trouve.table),
@@ -26,6 +27,7 @@ export function trouveView({ project, name, signal }) {
     lineage.element,
     section("Runs", trouveRuns(trouve.name, signal)),
     trouve.type !== "source" && section("SQL", sqlPanes(trouve)),
+    settings.length > 0 && section("Other settings", table(settingColumns, settings)),
     h("div", { class: "panes" },
       section("Columns", trouve.columns.length ? table(columnColumns, trouve.columns) : quiet("None are declared.")),
       section("Tests", trouve.tests.length ? table(testColumns, trouve.tests) : quiet("None are declared."))),
@@ -42,6 +44,28 @@ function specFacts({ name, target, file, run_config: config }) {
     "Matches rows on": key && code(key),
     "If columns change": config.incremental_mode && (config.auto_rebuild ? "rebuild the table" : "fail the step"),
   });
+}
+
+// These keys of a catalog entry have a place of their own in the view.
+const shownElsewhere = new Set([
+  "type", "docs", "sql", "columns", "tests", "pandas", "file", "target", "statements",
+  "run_mode", "incremental_mode", "primary_key_columns", "update_key", "join_sql", "auto_rebuild",
+]);
+
+/** The remaining settings as [key, value] pairs, so that a new field is shown with no change here. */
+function otherSettings({ run_config, ...spec }) {
+  return Object.entries({ ...spec, ...run_config }).filter(([key]) => !shownElsewhere.has(key));
+}
+
+const settingColumns = [
+  { title: "Setting", cell: ([key]) => code(key) },
+  { title: "Value", cell: ([key, value]) => (key.endsWith("_sql") ? sqlBlock(value.trim()) : code(spelled(value))) },
+];
+
+function spelled(value) {
+  if (Array.isArray(value)) return `[${value.map(spelled).join(", ")}]`;
+  if (typeof value !== "object") return String(value);
+  return `{${Object.entries(value).map(([key, inner]) => `${key}: ${spelled(inner)}`).join(", ")}}`;
 }
 
 function neighbourhood(project, { name }, signal) {
