@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -51,6 +53,8 @@ func TestPythonClient(t *testing.T) {
 
 	t.Run("start, fail, retry and rejoin", o.testRetry)
 	t.Run("killing the task cancels the run", o.testKill)
+	t.Run("every error of the planner arrives", o.testManyErrors)
+	t.Run("a TLS name that does not match", func(t *testing.T) { o.testWrongName(t, flags) })
 	o.testResume(t) // not a subtest, because the executor that it starts must outlive it
 }
 
@@ -91,6 +95,39 @@ func (o orchestrator) testRetry(t *testing.T) {
 	o.expect(t, 2, "NOT_FOUND", "follow", "unknown")
 	if got := o.sandbox.Query(t, "select n from shop.core.copied"); got != "7" {
 		t.Errorf("the table holds %q, want 7", got)
+	}
+}
+
+func (o orchestrator) testManyErrors(t *testing.T) {
+	const errors = 100
+	var trouves []string
+	for i := range errors {
+		trouves = append(trouves, fmt.Sprintf(`{"name": "shop.core.t%d", "sql": "select 'open"}`, i))
+	}
+	request := harness.WriteFile(t, t.TempDir(), "request.json",
+		`{"environment": {"name": "dev"}, "trouves": [`+strings.Join(trouves, ",")+`]}`)
+	result := harness.Try(t, o.task(t, "run", "refused", request))
+	if got := strings.Count(result.Stderr, "[INVALID_SQL]"); result.Code != 2 || got != errors {
+		t.Errorf("got %d errors, want %d and exit code 2: %+v", got, errors, result)
+	}
+}
+
+// testWrongName calls a planner at a loopback address that its certificate lacks. A
+// client that took this for an outage would say that it is calling again.
+func (o orchestrator) testWrongName(t *testing.T, plannerFlags []string) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has a second loopback address")
+	}
+	planner := harness.StartPlanner(t, plannerFlags...)
+	planner.Stop(t, syscall.SIGTERM)
+	planner.Addr = strings.Replace(planner.Addr, "127.0.0.1", "127.0.0.2", 1)
+	planner.Start(t)
+
+	request := requestFile(t, "shop.core.t", "select 1 as n")
+	result := harness.Try(t, o.task(t, "--planner", planner.Addr, "run", "unsent", request))
+	hasCause := regexp.MustCompile(`(?i)peer name|hostname verification`).MatchString(result.Stderr)
+	if result.Code != 2 || !hasCause || strings.Contains(result.Stderr, "calling again") {
+		t.Errorf("got %+v, want the cause and no second call", result)
 	}
 }
 

@@ -13,7 +13,7 @@ import grpc
 from google.protobuf import json_format
 
 from trouve.v1 import planner_pb2, run_pb2
-from trouve_client import Client, connect
+from trouve_client import Client, connect, diagnostics
 
 EXIT_RUN_FAILED, EXIT_CALL_FAILED = 1, 2
 
@@ -49,6 +49,14 @@ def run(client: Client, request_file: Path, run_id: str) -> int:
 def cancel(client: Client, run_id: str) -> int:
     """Stop a run, and wait until its statements have."""
     return follow(client, run_id, client.cancel(run_id).last_sequence)
+
+
+def print_error(error: grpc.RpcError) -> None:
+    """Print why a call failed: every diagnostic if it has any, and otherwise its message."""
+    lines = [
+        f"{d.file or d.trouve or d.field}:{d.line}: {d.message} [{d.code}] {d.fix}".rstrip() for d in diagnostics(error)
+    ]
+    print(f"{error.code().name}:", "\n".join(lines) or error.details(), file=sys.stderr)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -87,7 +95,7 @@ def main() -> int:
                 case _:
                     return follow(client, args.run_id, client.retry(args.run_id))
         except grpc.RpcError as error:
-            print(f"{error.code().name}: {error.details()}", file=sys.stderr)
+            print_error(error)
             return EXIT_CALL_FAILED
 
 
