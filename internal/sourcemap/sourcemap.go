@@ -25,12 +25,16 @@ func Locate(message string, m *trouvev1.SourceMap, linesBefore int) (file string
 		return m.GetFile(), 0
 	}
 	sentLine, _ := strconv.Atoi(match[1]) // Nine digits always fit.
-	sqlLine := int32(sentLine - linesBefore)
+	return m.GetFile(), FileLine(m, sentLine-linesBefore)
+}
+
+// FileLine returns the line of the file that a line of the SQL came from, or 0.
+func FileLine(m *trouvev1.SourceMap, sqlLine int) int32 {
 	for _, lines := range m.GetRanges() {
-		offset := sqlLine - lines.GetSqlLine()
+		offset := int32(sqlLine) - lines.GetSqlLine()
 		if 0 <= offset && offset < lines.GetCount() {
-			return m.GetFile(), lines.GetFileLine() + offset
+			return lines.GetFileLine() + offset
 		}
 	}
-	return m.GetFile(), 0
+	return 0
 }

@@ -10,10 +10,11 @@ import (
 
 // needs is what the steps that share a role and a warehouse rely on.
 type needs struct {
-	options snowflake.Options
-	schemas []sqlname.Name   // one target in each schema that they write to
-	sources []sqlname.Name   // what they read, and the plan does not build
-	roots   []*trouvev1.Step // those that read nothing that the plan builds
+	options    snowflake.Options
+	schemas    []sqlname.Name   // one target in each schema that they write to
+	sources    []sqlname.Name   // what they read, and the plan does not build
+	roots      []*trouvev1.Step // those that read nothing that the plan builds
+	dependents []*trouvev1.Step // the others that build something
 }
 
 // needsOf groups a plan's needs by session, in the order of first use. A plan
@@ -39,7 +40,8 @@ func needsOf(plan *trouvev1.Plan, nodes []*trouvev1.GraphNode) []needs {
 		options := snowflake.Options{Role: step.GetRole(), Warehouse: step.GetWarehouse(), Interactive: true}
 		i := slices.IndexFunc(all, func(n needs) bool { return n.options == options })
 		if i < 0 {
-			i, all = len(all), append(all, needs{options: options})
+			i = len(all)
+			all = append(all, needs{options: options})
 		}
 		n := &all[i]
 		if !built[step.GetTrouve()] {
@@ -60,6 +62,8 @@ func needsOf(plan *trouvev1.Plan, nodes []*trouvev1.GraphNode) []needs {
 		}
 		if root {
 			n.roots = append(n.roots, step)
+		} else {
+			n.dependents = append(n.dependents, step)
 		}
 	}
 	if all == nil {

@@ -21,11 +21,11 @@ func newWatch(a *app) *cobra.Command {
   trouve watch nightly-2025-06-01 --executor trouve.internal:7071 --tls`,
 		Args: arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, plan, err := findRun(cmd.Context(), a, args[0])
+			executor, plan, err := findRun(cmd.Context(), a, args[0], firstAttempt)
 			if err != nil {
 				return err
 			}
-			return followRun(cmd.Context(), a, plan, 0, format, detachOnInterrupt)
+			return newFollower(a, executor, plan, format).follow(cmd.Context(), 0)
 		},
 	}
 	format.addFormat(a, cmd)
@@ -45,7 +45,7 @@ func newRetry(a *app) *cobra.Command {
 		Short: "Finish a failed, cancelled or interrupted run",
 		Long: `Run the steps of a run that did not succeed, from its stored plan. Steps that
 succeeded stay done and no load is applied twice. Changes to the project's
-files are not picked up: for those, start a new run.`,
+files are not picked up: for those, use "trouve run --run-id ID --amend".`,
 		Example: `  trouve retry nightly-2025-06-01
   trouve retry nightly-2025-06-01 --timeout 4h`,
 		Args: arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
@@ -57,22 +57,27 @@ files are not picked up: for those, start a new run.`,
 }
 
 func retryRun(ctx context.Context, a *app, runID string, flags retryFlags) error {
+	outliveReader()
 	threads, timeout, err := flags.validate()
 	if err != nil {
 		return err
 	}
-	executor, plan, err := findRun(ctx, a, runID)
+	executor, plan, err := findRun(ctx, a, runID, latestAttempt)
 	if err != nil {
 		return err
 	}
-	retried, err := executor.RetryRun(context.WithoutCancel(ctx), &trouvev1.RetryRunRequest{RunId: runID, Threads: threads, Timeout: timeout})
+	// An interrupt must not cut this call short, or it could leave an attempt that nobody cancels.
+	request := &trouvev1.RetryRunRequest{RunId: runID, Threads: threads, Timeout: timeout}
+	retried, err := executor.RetryRun(context.WithoutCancel(ctx), request)
 	if err != nil {
 		return err
 	}
 	if retried.GetRun().GetState() == trouvev1.RunState_RUN_STATE_SUCCEEDED {
 		a.log.Infof("Run %s has succeeded, so there is nothing to retry.", runID)
 	}
-	return followRun(ctx, a, plan, retried.GetAfterSequence(), flags.outputFlags, cancelOnInterrupt)
+	f := newFollower(a, executor, plan, flags.outputFlags)
+	f.cancelOnInterrupt = true
+	return f.follow(ctx, retried.GetAfterSequence())
 }
 
 func newCancel(a *app) *cobra.Command {
@@ -81,7 +86,8 @@ func newCancel(a *app) *cobra.Command {
 		Use:   "cancel ID",
 		Short: "Stop a run",
 		Long: `Stop a run's statements in the warehouse, and wait until the run has ended. A
-write that had committed stays, and is reported as done.`,
+write that had committed stays. Its step succeeds, unless it still had tests to
+run: then it is cancelled, and its message says that the rows are in.`,
 		Example: `  trouve cancel nightly-2025-06-01`,
 		Args:    arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error { return cancelRun(cmd.Context(), a, args[0], output) },
@@ -91,13 +97,23 @@ write that had committed stays, and is reported as done.`,
 }
 
 func cancelRun(ctx context.Context, a *app, runID, output string) error {
-	executor, _, err := findRun(ctx, a, runID)
+	executor, err := a.services.executor(ctx)
 	if err != nil {
 		return err
+	}
+	// An executor whose store is down still stops its statements when it is told to
+	// cancel. So no other call comes first, unless --env must be confirmed.
+	if a.workspace.env != "" {
+		if _, _, err := findRun(ctx, a, runID, latestAttempt); err != nil {
+			return err
+		}
 	}
 	run, err := executor.CancelRun(ctx, runID)
 	if err != nil {
 		return err
+	}
+	if a.workspace.env == "" {
+		_, _ = a.environment(ctx, run.GetEnvironment()) // This only says where the run is.
 	}
 	if run.GetState() == trouvev1.RunState_RUN_STATE_RUNNING {
 		for _, err := range executor.WatchRun(ctx, runID, run.GetLastSequence()) {
@@ -116,14 +132,19 @@ func cancelRun(ctx context.Context, a *app, runID, output string) error {
 	return nil
 }
 
-// findRun returns the executor and the plan of a run, and says which
+const (
+	latestAttempt = 0
+	firstAttempt  = 1
+)
+
+// findRun returns the executor and the plan of an attempt at a run, and says which
 // environment that is in.
-func findRun(ctx context.Context, a *app, runID string) (*client.Executor, *trouvev1.Plan, error) {
+func findRun(ctx context.Context, a *app, runID string, attempt int32) (*client.Executor, *trouvev1.Plan, error) {
 	executor, err := a.services.executor(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	plan, err := executor.GetRunPlan(ctx, runID)
+	plan, err := executor.GetAttemptPlan(ctx, runID, attempt)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -55,6 +56,15 @@ type pairs map[string]string
 func (p *pairs) String() string { return "" }
 
 func (p *pairs) Type() string { return "name=value" }
+
+// GetSlice returns the pairs as they were given, in order of name.
+func (p *pairs) GetSlice() []string {
+	var texts []string
+	for _, name := range slices.Sorted(maps.Keys(*p)) {
+		texts = append(texts, name+"="+(*p)[name])
+	}
+	return texts
+}
 
 func (p *pairs) Set(text string) error {
 	name, value, ok := strings.Cut(text, "=")

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,74 +25,85 @@ func (f *outputFlags) addFormat(a *app, cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "print every statement as it ends")
 }
 
-// onInterrupt is what an interrupt means for the run being followed.
-type onInterrupt int
-
-const (
-	cancelOnInterrupt onInterrupt = iota
-	detachOnInterrupt
-)
-
 // A follower prints the events of one run, and keeps what decides the exit code.
 type follower struct {
 	app      *app
-	runID    string
 	executor *client.Executor
+	plan     *trouvev1.Plan // that of the first attempt to be followed
 	progress *render.Progress
 	json     bool
 
-	state       trouvev1.RunState // in which the newest attempt ended
-	unreachable bool              // one of its steps got no answer from the warehouse
+	// cancelOnInterrupt makes an interrupt cancel the run. Otherwise it only stops the watching.
+	cancelOnInterrupt bool
+	// command is the one that made the plan, if it is known.
+	command planCommand
+
+	attempt attemptOutcome // of the newest attempt
 }
 
-// followRun prints the events of plan's run that come after a sequence number,
-// until the run ends. It returns nil only if the run succeeded.
-func followRun(ctx context.Context, a *app, plan *trouvev1.Plan, after int64, format outputFlags, interrupt onInterrupt) error {
-	executor, err := a.services.executor(ctx)
-	if err != nil {
-		return err
+// An attemptOutcome is what an attempt's events have shown so far.
+type attemptOutcome struct {
+	started     bool
+	state       trouvev1.RunState // in which it ended
+	unreachable bool              // A step got no answer from the warehouse.
+	remedies    map[remedy]bool   // of the steps that failed
+}
+
+func newFollower(a *app, executor *client.Executor, plan *trouvev1.Plan, flags outputFlags) *follower {
+	return &follower{
+		app: a, executor: executor, plan: plan,
+		progress: render.NewProgress(a.out, plan, flags.verbose), json: flags.output == "json",
+		attempt: attemptOutcome{remedies: map[remedy]bool{}},
 	}
-	f := &follower{
-		app: a, runID: plan.GetRunId(), executor: executor,
-		progress: render.NewProgress(a.out, plan, format.verbose), json: format.output == "json",
-	}
-	watching := ctx
-	if interrupt == cancelOnInterrupt {
-		watching = context.WithoutCancel(ctx)
-		signal.Ignore(syscall.SIGPIPE) // `trouve run | head` must not kill the run
-	}
-	err = f.print(ctx, watching, after, interrupt)
+}
+
+// follow prints the events that come after a sequence number, until the run ends.
+// It returns nil only if the run succeeded.
+func (f *follower) follow(ctx context.Context, after int64) error {
+	err := f.printEvents(ctx, after)
 	f.progress.Clear()
 	switch {
 	case client.Reason(err) == reason.RunInterrupted:
-		a.log.Warnf("the process that ran this is gone, so the run is interrupted")
-		f.offerRetry()
+		f.app.log.Warnf("the process that ran this is gone, so the run is interrupted")
+		printHints(f.app, f.plan, f.command, nil)
 		return reportedError{exitInterrupted}
 	case err != nil:
-		a.log.Infof("The run may still be going. Rejoin it with: %s", a.commandLine("watch", f.runID))
+		f.app.log.Infof("The run may still be going. Rejoin it with: %s", f.app.commandLine("watch", f.plan.GetRunId()))
 		return err
+	case f.attempt.state == trouvev1.RunState_RUN_STATE_SUCCEEDED:
+		return ctx.Err()
 	}
-	if err := f.conclude(); err != nil {
-		return err
+
+	printHints(f.app, f.plan, f.command, f.attempt.remedies)
+	switch {
+	case f.attempt.state == trouvev1.RunState_RUN_STATE_CANCELLED:
+		return reportedError{exitInterrupted}
+	case f.attempt.unreachable:
+		return reportedError{exitUnreachable}
+	default:
+		return reportedError{exitFailed}
 	}
-	return ctx.Err()
 }
 
-// print watches under one context, and takes the end of the other as an interrupt.
-func (f *follower) print(ctx, watching context.Context, after int64, interrupt onInterrupt) error {
-	watching, hangUp := context.WithCancel(watching)
-	defer hangUp()
-	events, ended := receive(watching, f.executor.WatchRun(watching, f.runID, after))
-	frames := time.NewTicker(render.Frame)
-	defer frames.Stop()
+// printEvents watches the run. ctx ends when the user interrupts.
+func (f *follower) printEvents(ctx context.Context, after int64) error {
+	watchCtx := ctx
 	var interrupted <-chan struct{}
-	if interrupt == cancelOnInterrupt {
+	if f.cancelOnInterrupt {
+		// The watching goes on after an interrupt, until the cancelled run has stopped.
+		watchCtx = context.WithoutCancel(ctx)
 		interrupted = ctx.Done()
 	}
+	watchCtx, hangUp := context.WithCancel(watchCtx)
+	defer hangUp()
+	events, ended := receive(watchCtx, f.executor.WatchRun(watchCtx, f.plan.GetRunId(), after))
+	frames := time.NewTicker(render.Frame)
+	defer frames.Stop()
 	for {
 		select {
 		case event := <-events:
-			if err := f.event(event); err != nil {
+			f.record(ctx, event)
+			if err := f.print(event); err != nil {
 				return err
 			}
 		case err := <-ended:
@@ -105,7 +114,7 @@ func (f *follower) print(ctx, watching context.Context, after int64, interrupt o
 			interrupted = nil
 			f.progress.Clear()
 			f.app.log.Infof("Cancelling the run. Interrupt again to exit without waiting.")
-			if _, err := f.executor.CancelRun(watching, f.runID); err != nil {
+			if _, err := f.executor.CancelRun(watchCtx, f.plan.GetRunId()); err != nil {
 				f.app.log.Error(err)
 				return err
 			}
@@ -135,16 +144,31 @@ func receive(ctx context.Context, stream iter.Seq2[*trouvev1.Event, error]) (<-c
 	return events, ended
 }
 
-func (f *follower) event(event *trouvev1.Event) error {
-	if event.GetRunStarted() != nil {
-		f.unreachable = false
+// record notes what an event means for the exit code and the hints.
+func (f *follower) record(ctx context.Context, event *trouvev1.Event) {
+	switch detail := event.GetDetail().(type) {
+	case *trouvev1.Event_RunStarted:
+		if f.attempt.started && !f.json {
+			// The run may have been amended. If this call fails, so will the watching.
+			if plan, err := f.executor.GetAttemptPlan(ctx, event.GetRunId(), event.GetAttempt()); err == nil {
+				f.progress.SetPlan(plan)
+			}
+		}
+		f.attempt = attemptOutcome{started: true, remedies: map[remedy]bool{}}
+	case *trouvev1.Event_StepFinished:
+		step := detail.StepFinished
+		if step.GetState() == trouvev1.StepState_STEP_STATE_FAILED {
+			f.attempt.remedies[remedyFor(step)] = true
+		}
+		if step.GetError().GetReason() == reason.WarehouseUnavailable {
+			f.attempt.unreachable = true
+		}
+	case *trouvev1.Event_RunFinished:
+		f.attempt.state = detail.RunFinished.GetState()
 	}
-	if event.GetStepFinished().GetError().GetReason() == reason.WarehouseUnavailable {
-		f.unreachable = true
-	}
-	if run := event.GetRunFinished(); run != nil {
-		f.state = run.GetState()
-	}
+}
+
+func (f *follower) print(event *trouvev1.Event) error {
 	if !f.json {
 		f.progress.Event(event)
 		return nil
@@ -154,24 +178,4 @@ func (f *follower) event(event *trouvev1.Event) error {
 	}
 	_ = f.app.out.Flush() // The printer keeps the error, and Main reports it.
 	return nil
-}
-
-// conclude turns the state in which the run ended into an exit code.
-func (f *follower) conclude() error {
-	if f.state == trouvev1.RunState_RUN_STATE_SUCCEEDED {
-		return nil
-	}
-	f.offerRetry()
-	switch {
-	case f.state == trouvev1.RunState_RUN_STATE_CANCELLED:
-		return reportedError{exitInterrupted}
-	case f.unreachable:
-		return reportedError{exitUnreachable}
-	default:
-		return reportedError{exitFailed}
-	}
-}
-
-func (f *follower) offerRetry() {
-	f.app.log.Infof("To finish this same plan: %s\nAfter a change to the project, start a new run.", f.app.commandLine("retry", f.runID))
 }

@@ -46,7 +46,7 @@ func (p *planFlags) addAll(a *app, cmd *cobra.Command) {
 	addChoice(cmd, &p.runMode, "run-mode", "", "full_refresh rebuilds everything; otherwise each Trouve runs as configured",
 		userfile.EnumChoices(runModes)...)
 	cmd.Flags().StringVar(&p.runID, "run-id", "", "the run's `id`: the same plan under the same id is applied once (default a new one)")
-	cmd.Flags().BoolVar(&p.strict, "strict", false, "treat warnings as errors")
+	cmd.Flags().BoolVar(&p.strict, "strict", false, "treat warnings as errors, except the advisory ones that a correct project can get")
 	cmd.Flags().BoolVar(&p.sample, "sample", false, "test a sample of each Trouve, and skip tests that need every row")
 	if !p.onlyTest {
 		cmd.Flags().BoolVar(&p.noTest, "no-test", false, "leave out data tests")

@@ -43,6 +43,10 @@ Results go to standard output, and everything else to standard error. A run show
 | ´CLAIR_LOG_FORMAT=json´ | Messages become JSON lines, and ´compile´, ´run´, ´test´, ´watch´ and ´retry´ default to ´--output json´ |
 | ´NO_COLOR´ | No colour |
 
+## The project's folder
+
+Without ´--project´, the project is the current folder. If that has no Trouves, no environments file and no ´.trouve/´, a command looks for a [project above it](projects.md#finding-the-project), and says which it uses.
+
 ## Flags of every command
 
 With ´--executor´, the environment is the executor's, and no local environments file is read.
@@ -98,6 +102,15 @@ func describe(t *testing.T, page *strings.Builder, cmd *cobra.Command) {
 	}
 	page.WriteString("```\n\n")
 	flagTable(page, cmd.LocalNonPersistentFlags())
+	if note := notes[cmd.Name()]; note != "" {
+		page.WriteString("\n" + note + "\n")
+	}
+}
+
+// notes holds what the manual says of a command beyond its help.
+var notes = map[string]string{
+	"check": "Snowflake gives a session the privileges of the user's secondary roles too, for everything but `CREATE`. " +
+		"So a check can pass on grants that the named role lacks.",
 }
 
 var markdown = strings.NewReplacer("<", `\<`, "_", `\_`, "*", `\*`, "|", `\|`, "$", `\$`, "~", `\~`)

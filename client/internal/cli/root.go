@@ -5,18 +5,18 @@ package cli
 //go:generate go test -run TestReference -update
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/internal/config/flagenv"
 	"github.com/trouve-sql/trouve/internal/version"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // Main runs the command that the process's arguments name, and returns its exit
@@ -29,7 +29,9 @@ func Main() int {
 
 	ctx := interruptible()
 	cmd, err := root.ExecuteContextC(ctx)
-	if flushErr := a.out.Flush(); err == nil && flushErr != nil {
+	// A reader that has left wants no more output, so that is no failure. See outliveReader.
+	flushErr := a.out.Flush()
+	if err == nil && flushErr != nil && !errors.Is(flushErr, syscall.EPIPE) {
 		err = fmt.Errorf("writing the output: %w", flushErr)
 	}
 	if err != nil && ctx.Err() != nil {
@@ -40,21 +42,6 @@ func Main() int {
 		a.log.Warnf("%v", err)
 	}
 	return int(code)
-}
-
-// interruptible returns a context that the first SIGINT or SIGTERM ends. The
-// second ends the process.
-func interruptible() context.Context {
-	ctx, interrupt := context.WithCancel(context.Background())
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		<-signals
-		interrupt()
-		<-signals
-		os.Exit(int(exitInterrupted))
-	}()
-	return ctx
 }
 
 func newRoot(a *app) *cobra.Command {
@@ -74,6 +61,9 @@ Results go to standard output, and everything else to standard error.`,
 				return err
 			}
 			a.parsed = true
+			if usesProject(cmd) && !cmd.Flags().Changed("project") {
+				a.workspace.findProject(cmd.Context())
+			}
 			return flagenv.Apply(a.services.remote.set)
 		},
 	}
@@ -95,6 +85,12 @@ Results go to standard output, and everything else to standard error.`,
 	return root
 }
 
+// usesProject reports whether a command works on an existing project.
+func usesProject(cmd *cobra.Command) bool {
+	isCompletionScript := cmd.HasParent() && cmd.Parent().Name() == "completion"
+	return cmd.Name() != "init" && cmd.Name() != "help" && !isCompletionScript
+}
+
 // report prints err, unless the command has already told of it, and returns the
 // exit code.
 func (a *app) report(cmd *cobra.Command, err error) exitCode {
@@ -105,10 +101,13 @@ func (a *app) report(cmd *cobra.Command, err error) exitCode {
 		return reported.code
 	}
 	a.log.Error(err)
-	if !a.parsed {
+	switch {
+	case !a.parsed:
 		a.log.Infof("See `%s --help`.", cmd.CommandPath())
-	} else if advice := a.services.remote.advice(err); advice != "" {
-		a.log.Infof("%s", advice)
+	case client.Reason(err) == reason.RunIDReused && cmd.Name() == "run":
+		a.log.Infof("To finish a failed run with a corrected plan, add --amend.")
+	case a.services.remote.advice(err) != "":
+		a.log.Infof("%s", a.services.remote.advice(err))
 	}
 	return exitCodeOf(err)
 }

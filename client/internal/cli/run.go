@@ -24,6 +24,7 @@ type runFlags struct {
 	planFile string
 	labels   pairs
 	retry    bool
+	amend    bool
 }
 
 func (r *runFlags) add(a *app, cmd *cobra.Command) {
@@ -32,7 +33,9 @@ func (r *runFlags) add(a *app, cmd *cobra.Command) {
 	r.addAttempt(cmd, "the environment's, or 8", "no limit")
 	cmd.Flags().Var(&r.labels, "label", "a label for the run's history and query tags (repeatable)")
 	cmd.Args = arguments(0, 0)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return startRun(cmd.Context(), a, r) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return startRun(cmd.Context(), a, r, planCommand{name: cmd.Name(), flags: flagsToRepeat(a, cmd)})
+	}
 }
 
 // attemptFlags holds the flags of a command that starts an attempt of a run.
@@ -59,6 +62,9 @@ func (p *attemptFlags) validate() (threads int32, timeout *durationpb.Duration, 
 	return p.threads, timeout, nil
 }
 
+// planFlagNames are the flags that shape a plan, and so cannot go with a saved one.
+var planFlagNames = []string{"select", "exclude", "var", "upstreams", "run-mode", "run-id", "strict", "sample", "no-test"}
+
 func newRun(a *app) *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
@@ -67,24 +73,33 @@ func newRun(a *app) *cobra.Command {
 		Long: `Build the selected Trouves, each after those it reads, and run their data tests.
 A failure skips only what depends on it. The SQL is saved as "trouve compile" does.
 
-Ctrl-C or SIGTERM cancels the run and waits until the warehouse has stopped; a
-second one exits at once. --output json prints an event on each line.`,
+After fixing the SQL of a run that failed, repeat its command with --run-id and
+--amend. Steps that succeeded stay done, and no load is applied twice. The new
+plan must keep every step of the run, with the same target and strategy.
+
+Ctrl-C, SIGTERM or SIGHUP cancels the run and waits until the warehouse has
+stopped; a second Ctrl-C exits at once. --output json prints an event on each line.`,
 		Example: `  trouve run
   trouve run --select 'shop.core.orders+' --run-mode full_refresh
   trouve run --env prod --run-id nightly-2025-06-01 --retry --timeout 2h
+  trouve run --env prod --run-id nightly-2025-06-01 --amend
   trouve run --plan plan.json`,
 	}
 	flags.add(a, cmd)
 	cmd.Flags().StringVar(&flags.planFile, "plan", "", "run the plan saved in this `file`, or - for standard input")
 	cmd.Flags().BoolVar(&flags.retry, "retry", false, "if this run id has failed before, finish that run")
+	cmd.Flags().BoolVar(&flags.amend, "amend", false, "finish the run of --run-id with this plan, whose SQL may be corrected")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		for _, name := range []string{"select", "exclude", "var", "upstreams", "run-mode", "run-id", "strict", "sample", "no-test"} {
+		for _, name := range planFlagNames {
 			if cmd.Flags().Changed("plan") && cmd.Flags().Changed(name) {
 				return fmt.Errorf("--%s cannot change a saved plan: give it to `trouve plan`", name)
 			}
 		}
 		if cmd.Flags().Changed("plan") && flags.planFile == "" {
 			return errors.New("--plan needs a file")
+		}
+		if flags.amend && flags.runID == "" && flags.planFile == "" {
+			return errors.New("--amend needs --run-id, to say which run it finishes")
 		}
 		return nil
 	}
@@ -104,7 +119,11 @@ func newTest(a *app) *cobra.Command {
 	return cmd
 }
 
-func startRun(ctx context.Context, a *app, flags *runFlags) error {
+func startRun(ctx context.Context, a *app, flags *runFlags, command planCommand) error {
+	outliveReader()
+	if flags.planFile != "" {
+		command = planCommand{} // Another command made the plan.
+	}
 	threads, timeout, err := flags.validate()
 	if err != nil {
 		return err
@@ -117,7 +136,9 @@ func startRun(ctx context.Context, a *app, flags *runFlags) error {
 	if err != nil {
 		return err
 	}
-	request := &trouvev1.ExecuteRequest{Plan: plan, Threads: threads, Timeout: timeout, Labels: flags.labels, Retry: flags.retry}
+	request := &trouvev1.ExecuteRequest{
+		Plan: plan, Threads: threads, Timeout: timeout, Labels: flags.labels, Retry: flags.retry, Amend: flags.amend,
+	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -127,7 +148,7 @@ func startRun(ctx context.Context, a *app, flags *runFlags) error {
 	if err != nil {
 		return err
 	}
-	if accepted.GetJoined() {
+	if accepted.GetJoined() && !flags.amend {
 		a.log.Infof("Run %s exists, so this joins it. Nothing is applied twice.", plan.GetRunId())
 	}
 	if !flags.onlyTest {
@@ -135,7 +156,9 @@ func startRun(ctx context.Context, a *app, flags *runFlags) error {
 			a.log.Warnf("the run's SQL is not saved: %v", err)
 		}
 	}
-	return followRun(ctx, a, plan, accepted.GetAfterSequence(), flags.outputFlags, cancelOnInterrupt)
+	f := newFollower(a, executor, plan, flags.outputFlags)
+	f.cancelOnInterrupt, f.command = true, command
+	return f.follow(ctx, accepted.GetAfterSequence())
 }
 
 func planToRun(ctx context.Context, a *app, flags *runFlags) (*trouvev1.Plan, error) {

@@ -23,8 +23,22 @@ type workspace struct {
 	dir          string // --project
 	env          string // --env
 	environments string // --environments
+	foundAbove   bool   // The command runs in a subfolder of dir, and has no --project.
 
 	log *render.Log
+}
+
+// findProject moves to the project above, if the current folder is only a part of one.
+func (w *workspace) findProject(ctx context.Context) {
+	found := project.Find(ctx, w.dir)
+	if found == w.dir {
+		return
+	}
+	w.dir, w.foundAbove = found, true
+	if absolute, err := filepath.Abs(found); err == nil {
+		found = absolute
+	}
+	w.log.Infof("Using the project in %s, as this folder is not one", found)
 }
 
 func (w *workspace) stateDir() string { return filepath.Join(w.dir, ".trouve") }
@@ -93,14 +107,15 @@ func (w *workspace) load(ctx context.Context, env *trouvev1.Environment, printed
 }
 
 // trouves loads the project and prints its warnings or, if strict, fails on
-// them. env may be nil.
+// those that are not advisory. env may be nil.
 func (w *workspace) trouves(ctx context.Context, env *trouvev1.Environment, strict bool) ([]*trouvev1.Trouve, error) {
 	loaded, err := w.load(ctx, env, os.Stderr)
 	if err != nil {
 		return nil, err
 	}
-	if strict && len(loaded.Warnings) > 0 {
-		return nil, rpcerr.Invalid(loaded.Warnings...)
+	serious := slices.DeleteFunc(slices.Clone(loaded.Warnings), (*trouvev1.Diagnostic).GetAdvisory)
+	if strict && len(serious) > 0 {
+		return nil, rpcerr.Invalid(serious...)
 	}
 	w.log.Warnings(loaded.Warnings)
 	return loaded.Trouves, nil

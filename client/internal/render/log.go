@@ -7,9 +7,11 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/status"
 
 	"github.com/trouve-sql/trouve/internal/rpcerr"
@@ -56,7 +58,23 @@ func (l *Log) Error(err error) {
 	if code := rpcerr.Reason(err); code != "" {
 		attrs = []any{"code", code}
 	}
-	l.print(slog.LevelError, status.Convert(err).Message(), attrs...)
+	message := status.Convert(err).Message()
+	if file, line := placeOf(err); file != "" {
+		message = place(file, line) + ": " + message
+		attrs = append(attrs, "file", file, "line", line)
+	}
+	l.print(slog.LevelError, message, attrs...)
+}
+
+// placeOf returns the file and line of the SQL that a call failed on, if it names them.
+func placeOf(err error) (file string, line int32) {
+	for _, detail := range status.Convert(err).Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok {
+			number, _ := strconv.ParseInt(info.GetMetadata()["line"], 10, 32) // It is 0 if there is none.
+			return info.GetMetadata()["file"], int32(number)
+		}
+	}
+	return "", 0
 }
 
 // Warnings prints warnings, but for those that [Log.Collisions] lays out. Text

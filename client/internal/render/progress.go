@@ -40,15 +40,19 @@ type runningStep struct {
 // NewProgress returns a Progress for a run of plan. If verbose, it prints every
 // statement too.
 func NewProgress(p *Printer, plan *trouvev1.Plan, verbose bool) *Progress {
-	g := &Progress{
-		p: p, verbose: verbose,
-		steps: map[string]*trouvev1.Step{}, failedStatements: map[string]*trouvev1.StatementResult{},
-	}
+	g := &Progress{p: p, verbose: verbose, failedStatements: map[string]*trouvev1.StatementResult{}}
+	g.SetPlan(plan)
+	return g
+}
+
+// SetPlan gives the plan that the next events belong to. An amended run has several.
+func (g *Progress) SetPlan(plan *trouvev1.Plan) {
+	g.steps = map[string]*trouvev1.Step{}
 	for _, step := range plan.GetSteps() {
 		g.steps[step.GetTrouve()] = step
-		g.nameWidth = max(g.nameWidth, min(plain(routed(step.GetTrouve(), step.GetTarget())).width(), widestColumn))
+		name := plain(routed(step.GetTrouve(), step.GetTarget()))
+		g.nameWidth = max(g.nameWidth, min(name.width(), widestColumn))
 	}
-	return g
 }
 
 // Event prints an event. One of an unknown kind is ignored.

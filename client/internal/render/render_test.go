@@ -14,7 +14,6 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/trouve-sql/trouve/client/internal/check"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
@@ -71,9 +70,9 @@ func TestNoTextControlsTheTerminal(t *testing.T) {
 			p.TrouveHistory([]*trouvev1.StepRun{step, {}}, nil)
 			return nil
 		},
-		"finding":   func(p *Printer) error { p.Finding(check.Finding{Subject: x, Role: x, Message: x, Fix: x}); return nil },
+		"check":     func(p *Printer) error { p.Check(Check{Subject: x, Role: x, Message: x, Fix: x, File: x}); return nil },
 		"warnings":  func(p *Printer) error { (&Log{p: p}).Plan(plan); return nil },
-		"mistakes":  func(p *Printer) error { (&Log{p: p}).Error(rpcerr.Invalid(plan.GetWarnings()...)); return nil },
+		"errors":    func(p *Printer) error { (&Log{p: p}).Error(rpcerr.Invalid(plan.GetWarnings()...)); return nil },
 		"step":      event(finished(step)),
 		"run":       event(&trouvev1.Event{Detail: &trouvev1.Event_RunFinished{RunFinished: run}}),
 		"notice":    event(&trouvev1.Event{Detail: &trouvev1.Event_Notice{Notice: &trouvev1.Notice{Trouve: x, Message: x}}}),
