@@ -28,6 +28,7 @@ func TestBadRequestsStartNothing(t *testing.T) {
 		"threads":              {func(r request) { r.Threads = 257 }, codes.InvalidArgument, "INVALID_FIELD"},
 		"timeout":              {func(r request) { r.Timeout = durationpb.New(-time.Second) }, codes.InvalidArgument, "INVALID_FIELD"},
 		"labels":               {func(r request) { r.Labels = map[string]string{"a": strings.Repeat("x", 1000)} }, codes.InvalidArgument, "INVALID_FIELD"},
+		"a long run id":        {func(r request) { r.Plan.RunId = strings.Repeat("a", 239) }, codes.InvalidArgument, "INVALID_PLAN"},
 		"no run id":            {func(r request) { r.Plan.RunId = "" }, codes.InvalidArgument, "INVALID_PLAN"},
 		"an unknown kind":      {func(r request) { step(r).Statements[1].Kind = 99 }, codes.InvalidArgument, "INVALID_PLAN"},
 		"a missing statement":  {func(r request) { step(r).Statements = step(r).GetStatements()[:3] }, codes.InvalidArgument, "INVALID_PLAN"},

@@ -23,20 +23,20 @@ func New(why, format string, args ...any) *Error {
 	return &Error{Failure: &trouvev1.Failure{Reason: why, Message: fmt.Sprintf(format, args...)}}
 }
 
-// inSource is an error about SQL that a user wrote.
-type inSource struct {
+// sourceError is an error about SQL that a user wrote.
+type sourceError struct {
 	error
 	source *trouvev1.SourceMap
 }
 
-func (e *inSource) Unwrap() error { return e.error }
+func (e *sourceError) Unwrap() error { return e.error }
 
 // InSource notes where the SQL was written that gave err. Either may be nil.
 func InSource(err error, source *trouvev1.SourceMap) error {
 	if source == nil || !Refused(err) {
 		return err
 	}
-	return &inSource{error: err, source: source}
+	return &sourceError{error: err, source: source}
 }
 
 // Describe returns an error of a step or of the warehouse as the API reports it.
@@ -63,7 +63,7 @@ func Describe(err error) *trouvev1.Failure {
 	default:
 		f.Reason = reason.SQLError
 	}
-	if located, ok := errors.AsType[*inSource](err); ok {
+	if located, ok := errors.AsType[*sourceError](err); ok {
 		f.File, f.Line = sourcemap.Locate(answer.Message, located.source, 0)
 	}
 	return f

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/trouve-sql/trouve/executor/internal/plan"
@@ -94,9 +95,7 @@ func (c *fakeConn) Run(_ context.Context, statement plan.Statement) (*snowflake.
 		return c.lookUp(), nil
 	case "read ledger":
 		cells := map[string]string{"version": "7", "has_rows": "1", "claims": "0", "recorded_at": "2024-01-02 03:04:05"}
-		for column, text := range c.ledgerRow {
-			cells[column] = text
-		}
+		maps.Copy(cells, c.ledgerRow)
 		return row(cells), nil
 	case "check":
 		return row(map[string]string{"n": "0" + c.badRows}), nil

@@ -3,13 +3,11 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/trouve-sql/trouve/executor/internal/schedule"
 	"github.com/trouve-sql/trouve/internal/limits"
 	"github.com/trouve-sql/trouve/internal/rpcerr"
+	"github.com/trouve-sql/trouve/internal/runid"
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 	"github.com/trouve-sql/trouve/reason"
@@ -33,8 +31,8 @@ func Check(given *trouvev1.Plan) (*Plan, error) {
 
 	c := &checker{path: "plan.", positions: make(map[string]int, len(given.GetSteps()))}
 	runID := given.GetRunId()
-	if runID == "" || utf8.RuneCountInString(runID) > limits.RunIDLength || strings.ContainsFunc(runID, unicode.IsControl) {
-		c.fail("run_id", "a run id is printable text of 1 to %d characters", limits.RunIDLength)
+	if err := runid.Check(runID); err != nil {
+		c.fail("run_id", "%v", err)
 	}
 	if given.GetEnvironment() == "" {
 		c.fail("environment", "the name of an environment is required")
