@@ -100,7 +100,9 @@ func (e *Executor) ListRuns(ctx context.Context, request *trouvev1.ListRunsReque
 
 // ListStepRuns yields the steps of a run in the plan's order, or the history of
 // a Trouve, newest first. It pages as [Executor.ListRuns] does.
-func (e *Executor) ListStepRuns(ctx context.Context, request *trouvev1.ListStepRunsRequest) iter.Seq2[*trouvev1.StepRun, error] {
+func (e *Executor) ListStepRuns(
+	ctx context.Context, request *trouvev1.ListStepRunsRequest,
+) iter.Seq2[*trouvev1.StepRun, error] {
 	return pages(request.GetPageToken(), func(token string) ([]*trouvev1.StepRun, string, error) {
 		page := &trouvev1.ListStepRunsRequest{}
 		proto.Merge(page, request)

@@ -31,7 +31,7 @@ func FuzzFrontMatter(f *testing.F) {
 		trouve := newTrouve(reader)
 		readSQLFile(reader, trouve, text)
 		lines := strings.Split(text, "\n")
-		for _, diagnostic := range reader.Mistakes {
+		for _, diagnostic := range reader.Errors {
 			if _, err := proto.Marshal(diagnostic); err != nil || diagnostic.GetLine() < 1 || int(diagnostic.GetLine()) > len(lines) {
 				t.Fatalf("in a file of %d lines: %v (%v)", len(lines), diagnostic, err)
 			}

@@ -65,7 +65,7 @@ func collect(dir string, results []*result) (*Project, error) {
 	p := &Project{Trouves: make([]*trouvev1.Trouve, 0, len(results))}
 	var errs []*trouvev1.Diagnostic
 	for _, r := range results {
-		errs = append(errs, r.reader.Mistakes...)
+		errs = append(errs, r.reader.Errors...)
 		p.Warnings = append(p.Warnings, r.warnings...)
 		if r.trouve != nil {
 			p.Trouves = append(p.Trouves, r.trouve)

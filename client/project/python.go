@@ -48,7 +48,7 @@ func loadPython(ctx context.Context, root string, results []*result, o Options) 
 	reply, err := runPython(ctx, request, o.Stderr)
 	if failure, ok := errors.AsType[*pythonError](err); ok {
 		unavailable := &trouvev1.Diagnostic{Code: reason.PythonUnavailable, Message: failure.message, Fix: failure.fix}
-		scripts[0].reader.Mistakes = append(scripts[0].reader.Mistakes, unavailable)
+		scripts[0].reader.Errors = append(scripts[0].reader.Errors, unavailable)
 		return nil
 	} else if err != nil {
 		return err
@@ -83,7 +83,7 @@ func newPythonRequest(root string, results []*result, o Options) ([]byte, error)
 			continue
 		}
 		spec := r.trouve
-		if len(r.reader.Mistakes) > 0 {
+		if len(r.reader.Errors) > 0 {
 			// The errors are reported already. An empty source lets the file's importers load.
 			spec = &trouvev1.Trouve{Type: trouvev1.TrouveType_TROUVE_TYPE_SOURCE}
 		}
@@ -129,7 +129,7 @@ func readReplyItem(r *result, kind string, value []byte) error {
 	if kind == "warning" {
 		r.warnings = append(r.warnings, diagnostic)
 	} else {
-		r.reader.Mistakes = append(r.reader.Mistakes, diagnostic)
+		r.reader.Errors = append(r.reader.Errors, diagnostic)
 	}
 	return nil
 }

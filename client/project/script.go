@@ -55,7 +55,7 @@ func mayDefineTrouve(f *file, text string, readable bool) bool {
 // noteNoTrouve records that a Python file defines no Trouve.
 func noteNoTrouve(r *result) {
 	r.trouve = nil
-	if r.file.hasQueryFile && len(r.reader.Mistakes)+len(r.warnings) == 0 {
+	if r.file.hasQueryFile && len(r.reader.Errors)+len(r.warnings) == 0 {
 		r.warn(reason.FileIgnored, orphanedQuery)
 	}
 }

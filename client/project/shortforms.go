@@ -29,13 +29,13 @@ func (d specDecoder) column(column *trouvev1.Column, item userfile.Field) {
 		column.Name = d.reader.Text(item)
 		return
 	}
-	before := len(d.reader.Mistakes)
+	before := len(d.reader.Errors)
 	d.fields(column, item, noPath, columnKeys)
 
 	// YAML splits {type: NUMBER(10,2)} at the comma, which leaves an unknown key.
 	wasSplit := strings.Count(column.GetType(), "(") > strings.Count(column.GetType(), ")")
-	if wasSplit && len(d.reader.Mistakes) > before {
-		d.reader.Mistakes[before].Fix = `put quotes around a type that holds a comma: type: "NUMBER(10,2)"`
+	if wasSplit && len(d.reader.Errors) > before {
+		d.reader.Errors[before].Fix = `put quotes around a type that holds a comma: type: "NUMBER(10,2)"`
 	}
 }
 
@@ -115,7 +115,7 @@ func allTestKeys() []string {
 }
 
 func (d specDecoder) test(test *trouvev1.DataTest, item userfile.Field, path string) {
-	before := len(d.reader.Mistakes)
+	before := len(d.reader.Errors)
 	var typeField userfile.Field
 	var kindFields []userfile.Field
 	for field := range d.reader.Fields(item, testKeys) {
@@ -130,7 +130,7 @@ func (d specDecoder) test(test *trouvev1.DataTest, item userfile.Field, path str
 	}
 	index := d.reader.Choice(typeField, testTypes)
 	if index < 0 {
-		if len(d.reader.Mistakes) == before {
+		if len(d.reader.Errors) == before {
 			d.reader.Fail(item.Value, "the test has no type", suggest.Fix("", testTypes))
 		}
 		return

@@ -49,7 +49,7 @@ func TestDeepLinksAndReloads(t *testing.T) {
 	harness.WriteFile(t, dir, "zoo/core/bill.sql", "select id, {{ var('tax') }} as tax from zoo.core.meals")
 	b.open("#/trouves/zoo.core.bill?up=all")
 	b.draws("zoo.core.bill", "zoo.core.meals", "zoo.raw.feed")
-	b.shows(".finding", "UNDEFINED_VAR", "zoo/core/bill.sql:1")
+	b.shows(".diagnostic", "UNDEFINED_VAR", "zoo/core/bill.sql:1")
 	b.shows("figure", "As written", "{{ var('tax') }}")
 
 	for _, fragment := range []string{"#/trouves/no.such.thing", "#/trouves/%", "#/elsewhere"} {
@@ -149,7 +149,7 @@ func TestCollisionsStandOut(t *testing.T) {
 	b.shows(".banner", "1 collision")
 	b.click(".banner")
 	b.shows("h1", "Problems")
-	b.shows(".finding", "2 Trouves are routed to mine.s.sales", "east.s.sales", "west.s.sales")
+	b.shows(".diagnostic", "2 Trouves are routed to mine.s.sales", "east.s.sales", "west.s.sales")
 }
 
 // markup would load /leak and set window.broken if it were ever parsed.
@@ -184,7 +184,7 @@ select '%[1]s sql'::number as "%[1]s"`, markup),
 	b.click(".runs a")
 	b.shows("h1", runID)
 	b.shows(".facts", markup+" label")
-	b.shows(".step .finding", markup)
+	b.shows(".step .diagnostic", markup)
 	inert()
 
 	b.open("#/trouves/" + url.PathEscape(markup))

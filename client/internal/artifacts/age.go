@@ -74,5 +74,6 @@ func ParseCutoff(text string, now time.Time) (time.Time, error) {
 			return cutoff, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("use today, yesterday, last_week, an age such as 7d, 12h or 30m, or a date such as %s", today.Format(time.DateOnly))
+	return time.Time{}, fmt.Errorf("use today, yesterday, last_week, an age such as 7d, 12h or 30m, or a date such as %s",
+		today.Format(time.DateOnly))
 }

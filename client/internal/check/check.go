@@ -144,8 +144,11 @@ func (c *checker) checkIdentity(ctx context.Context) error {
 
 // checkSchema looks for the schema of a target.
 func (c *checker) checkSchema(ctx context.Context, target sqlname.Name) error {
-	result := Result{State: Missing, Kind: "schema", Subject: target.Database.String() + "." + target.Schema.String(), Role: c.role}
-	exists, err := snowflake.SchemaExists(target, func(sql string) (*snowflake.Result, error) { return c.session.Query(ctx, sql) })
+	schema := target.Database.String() + "." + target.Schema.String()
+	result := Result{State: Missing, Kind: "schema", Subject: schema, Role: c.role}
+	exists, err := snowflake.SchemaExists(target, func(sql string) (*snowflake.Result, error) {
+		return c.session.Query(ctx, sql)
+	})
 	switch {
 	case snowflake.Is(err, snowflake.ContainerNotFound, snowflake.ObjectNotFound):
 		result.Message = "a run creates it and its database, which needs CREATE DATABASE on the account; " +
@@ -154,7 +157,8 @@ func (c *checker) checkSchema(ctx context.Context, target sqlname.Name) error {
 		result.Message = "a run creates it, which needs CREATE SCHEMA on the database; " +
 			"if it exists, the role lacks USAGE on it"
 	default:
-		return c.reportOutcome(result, err, fmt.Sprintf("look at: GRANT USAGE ON DATABASE %s TO ROLE %s", target.Database, c.role))
+		fix := fmt.Sprintf("look at: GRANT USAGE ON DATABASE %s TO ROLE %s", target.Database, c.role)
+		return c.reportOutcome(result, err, fix)
 	}
 	return c.report(result)
 }

@@ -30,7 +30,8 @@ func newApp(stdout, stderr io.Writer, jsonLog bool) *app {
 
 func (a *app) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.workspace.dir, "project", ".", "the project's `folder`; if this flag is not given, one above is found too")
+	flags.StringVar(&a.workspace.dir, "project", ".",
+		"the project's `folder`; if this flag is not given, one above is found too")
 	flags.StringVar(&a.workspace.env, "env", "", "the environment's `name` (default $TROUVE_ENV, $CLAIR_ENV, then dev)")
 	flags.StringVar(&a.workspace.environments, "environments", "",
 		"the environments `file` (default $TROUVE_ENVIRONMENTS, the project's, then ~/.clair's)")

@@ -32,7 +32,8 @@ func newClean(a *app) *cobra.Command {
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return cleanArtifacts(cmd.Context(), a, flags) },
 	}
-	cmd.Flags().Func("before", "only runs before this `time`: today, yesterday, last_week, 7d, 12h, 30m, or an ISO date or time",
+	cmd.Flags().Func("before",
+		"only runs before this `time`: today, yesterday, last_week, 7d, 12h, 30m, or an ISO date or time",
 		func(text string) (err error) {
 			flags.cutoff, err = artifacts.ParseCutoff(text, time.Now())
 			return err

@@ -121,7 +121,8 @@ func cancelRun(ctx context.Context, a *app, runID, output string) error {
 				return err
 			}
 		}
-		if run, err = executor.GetRun(ctx, runID); err != nil {
+		run, err = executor.GetRun(ctx, runID)
+		if err != nil {
 			return err
 		}
 	}

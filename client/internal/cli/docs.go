@@ -40,7 +40,8 @@ runs as they happen. It only reads. Reload the page to see edits to the project.
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return serveDocs(cmd.Context(), a, flags) },
 	}
-	cmd.Flags().StringVar(&flags.host, "host", "127.0.0.1", "the `address` to listen on; beyond loopback, anyone who reaches it can read the page")
+	cmd.Flags().StringVar(&flags.host, "host", "127.0.0.1",
+		"the `address` to listen on; beyond loopback, anyone who reaches it can read the page")
 	cmd.Flags().Uint16Var(&flags.port, "port", 8741, "the `port` to listen on, or 0 for any that is free")
 	cmd.Flags().BoolVar(&flags.noBrowser, "no-browser", false, "do not open a browser")
 	cmd.Flags().Var(&flags.vars, "var", "a value for {{ var('name') }} (repeatable)")
@@ -60,7 +61,9 @@ func serveDocs(ctx context.Context, a *app, flags docsFlags) error {
 	address := *listener.Addr().(*net.TCPAddr)
 	config.Hosts = webui.Hosts{Names: []string{flags.host}, AnyAddress: !address.IP.IsLoopback()}
 	if config.Hosts.AnyAddress {
-		a.log.Warnf("--host %s is open to other machines, and the page has no login: whoever reaches it can read the project's SQL and runs", flags.host)
+		a.log.Warnf("--host %s is open to other machines, and the page has no login: "+
+			"whoever reaches it can read the project's SQL and runs",
+			flags.host)
 	}
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
@@ -93,10 +96,12 @@ func docsConfig(ctx context.Context, a *app, vars pairs) (c webui.Config, err er
 		return c, err
 	}
 	c = webui.Config{Name: filepath.Base(dir), Load: a.reloadProject, Vars: vars, RunsIn: a.workspace.envName()}
-	if c.Planner, err = a.services.planner(); err != nil {
+	c.Planner, err = a.services.planner()
+	if err != nil {
 		return c, err
 	}
-	if c.Executor, err = a.services.executor(ctx); err != nil {
+	c.Executor, err = a.services.executor(ctx)
+	if err != nil {
 		return c, err
 	}
 	c.Executor.RetryTimeout = 5 * time.Second // The page shows the error, and asks again by itself.

@@ -53,7 +53,8 @@ func (a *app) directEnvironment() (*envfile.Environment, error) {
 	a.log.Warnf("this command logs in by itself, so it does not use the executor at %s", a.services.remote.executor)
 	env, err := a.workspace.localEnvironment(a.workspace.env)
 	if err == nil && env.BuiltIn && a.workspace.envName() == "" {
-		return nil, errors.New("there is no environments file: name one with --environments, or ask for the built-in sandbox with --env local")
+		return nil, errors.New("there is no environments file: name one with --environments, " +
+			"or ask for the built-in sandbox with --env local")
 	}
 	return env, err
 }
@@ -61,7 +62,8 @@ func (a *app) directEnvironment() (*envfile.Environment, error) {
 // usePlanEnvironment announces the environment of an existing plan, which --env may only confirm.
 func (a *app) usePlanEnvironment(ctx context.Context, plan *trouvev1.Plan) error {
 	if a.workspace.env != "" && a.workspace.env != plan.GetEnvironment() {
-		return fmt.Errorf("run %s is planned for the environment %s, not %s", plan.GetRunId(), plan.GetEnvironment(), a.workspace.env)
+		return fmt.Errorf("run %s is planned for the environment %s, not %s",
+			plan.GetRunId(), plan.GetEnvironment(), a.workspace.env)
 	}
 	_, err := a.environment(ctx, plan.GetEnvironment())
 	return err

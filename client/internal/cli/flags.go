@@ -86,7 +86,8 @@ func arguments(least, most int) cobra.PositionalArgs {
 		case len(args) < least:
 			return fmt.Errorf("an argument is missing: %s", cmd.UseLine())
 		case len(args) > most && cmd.Flags().Lookup("select") != nil:
-			return fmt.Errorf("unexpected argument %q: give each selector its own --select, in quotes if it has a *", args[most])
+			return fmt.Errorf("unexpected argument %q: give each selector its own --select, in quotes if it has a *",
+				args[most])
 		case len(args) > most:
 			return fmt.Errorf("unexpected argument %q: %s", args[most], cmd.UseLine())
 		}

@@ -30,11 +30,13 @@ func (a *app) usage(cmd *cobra.Command) error {
 
 	isRemote := func(flag *pflag.Flag) bool { return a.services.remote.set.Lookup(flag.Name) == flag }
 	section("Flags:", flagList(cmd.LocalNonPersistentFlags(), func(flag *pflag.Flag) bool { return flag.Name != "help" }))
-	section("Flags of every command:", flagList(cmd.Root().PersistentFlags(), func(flag *pflag.Flag) bool { return !isRemote(flag) }))
+	section("Flags of every command:",
+		flagList(cmd.Root().PersistentFlags(), func(flag *pflag.Flag) bool { return !isRemote(flag) }))
 	if cmd.HasParent() {
 		b.WriteString("\nFor --planner, --executor and their TLS and token flags, see \"trouve --help\".\n")
 	} else {
-		section("Flags for remote services (each has a variable, such as $TROUVE_TLS_CA):", flagList(a.services.remote.set, isRemote))
+		section("Flags for remote services (each has a variable, such as $TROUVE_TLS_CA):",
+			flagList(a.services.remote.set, isRemote))
 	}
 	_, err := fmt.Fprint(cmd.OutOrStderr(), strings.TrimPrefix(b.String(), "\n"))
 	return err

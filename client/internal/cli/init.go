@@ -75,7 +75,9 @@ func initProject(a *app, output string) error {
 // `trouve run` anywhere but to a sandbox.
 func checkRunsOnSandbox(a *app) error {
 	if a.services.remote.executor != "" {
-		return fmt.Errorf("--executor or $TROUVE_EXECUTOR would run the new project on %s, not on its sandbox: unset it first", a.services.remote.executor)
+		return fmt.Errorf("--executor or $TROUVE_EXECUTOR would run the new project on %s, "+
+			"not on its sandbox: unset it first",
+			a.services.remote.executor)
 	}
 	if os.Getenv("TROUVE_ENVIRONMENTS") == "" {
 		return nil
@@ -89,7 +91,9 @@ func checkRunsOnSandbox(a *app) error {
 		return err
 	}
 	if env, err := file.Environment(""); err == nil && env.Sandbox == "" {
-		return fmt.Errorf("$TROUVE_ENVIRONMENTS would run the new project in the environment %s of %s, not on its sandbox: unset it first", env.Name, path)
+		return fmt.Errorf("$TROUVE_ENVIRONMENTS would run the new project in the environment %s of %s, "+
+			"not on its sandbox: unset it first",
+			env.Name, path)
 	}
 	return nil
 }

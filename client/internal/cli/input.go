@@ -25,7 +25,7 @@ func readText(ctx context.Context, path string) (name, text string, err error) {
 	reader := userfile.Reader{File: name, Code: reason.InvalidFile}
 	text, ok := reader.Decode(data)
 	if !ok {
-		return "", "", rpcerr.Invalid(reader.Mistakes...)
+		return "", "", rpcerr.Invalid(reader.Errors...)
 	}
 	return name, text, nil
 }

@@ -29,7 +29,8 @@ type planFlags struct {
 func (p *planFlags) addSelection(a *app, cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&p.include, "select", "s", nil,
 		"only Trouves that match this `glob`; +x adds upstreams, x+ downstreams, 2+x two levels (repeatable)")
-	cmd.Flags().StringArrayVar(&p.exclude, "exclude", nil, "leave out Trouves that match this `glob`, after --select (repeatable)")
+	cmd.Flags().StringArrayVar(&p.exclude, "exclude", nil,
+		"leave out Trouves that match this `glob`, after --select (repeatable)")
 	must(cmd.RegisterFlagCompletionFunc("select", a.completeTrouves))
 	must(cmd.RegisterFlagCompletionFunc("exclude", a.completeTrouves))
 }
@@ -45,8 +46,10 @@ func (p *planFlags) addAll(a *app, cmd *cobra.Command) {
 	p.addInputs(cmd)
 	addChoice(cmd, &p.runMode, "run-mode", "", "full_refresh rebuilds everything; otherwise each Trouve runs as configured",
 		userfile.EnumChoices(runModes)...)
-	cmd.Flags().StringVar(&p.runID, "run-id", "", "the run's `id`: the same plan under the same id is applied once (default a new one)")
-	cmd.Flags().BoolVar(&p.strict, "strict", false, "treat warnings as errors, except the advisory ones that a correct project can get")
+	cmd.Flags().StringVar(&p.runID, "run-id", "",
+		"the run's `id`: the same plan under the same id is applied once (default a new one)")
+	cmd.Flags().BoolVar(&p.strict, "strict", false,
+		"treat warnings as errors, except the advisory ones that a correct project can get")
 	cmd.Flags().BoolVar(&p.sample, "sample", false, "test a sample of each Trouve, and skip tests that need every row")
 	if !p.onlyTest {
 		cmd.Flags().BoolVar(&p.noTest, "no-test", false, "leave out data tests")

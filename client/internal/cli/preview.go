@@ -35,17 +35,23 @@ upstreams as a run of this Trouve alone would: see --upstreams.`,
 	return cmd
 }
 
-func previewQuery(ctx context.Context, a *app, flags *planFlags, request *trouvev1.PreviewRequest, output string) (err error) {
-	if request.Plan, err = planProject(ctx, a, flags); err != nil {
+func previewQuery(
+	ctx context.Context, a *app, flags *planFlags, request *trouvev1.PreviewRequest, output string,
+) error {
+	plan, err := planProject(ctx, a, flags)
+	if err != nil {
 		return err
 	}
-	switch steps := request.GetPlan().GetSteps(); len(steps) {
+	request.Plan = plan
+	steps := plan.GetSteps()
+	switch len(steps) {
 	case 0:
 		return fmt.Errorf("%s is a source, which has no query: read it with `trouve sql`", flags.include[0])
 	case 1:
 		request.Trouve = steps[0].GetTrouve()
 	default:
-		return fmt.Errorf("%s matches %d Trouves: name one, such as %s", flags.include[0], len(steps), steps[0].GetTrouve())
+		return fmt.Errorf("%s matches %d Trouves: name one, such as %s",
+			flags.include[0], len(steps), steps[0].GetTrouve())
 	}
 	executor, err := a.services.executor(ctx)
 	if err != nil {

@@ -54,10 +54,11 @@ func (r *remote) dial(address string) (*grpc.ClientConn, error) {
 		return nil, errors.New("the token must be one line of ASCII text")
 	}
 	if r.tls || r.caFile+r.certFile+r.keyFile != "" {
-		var err error
-		if options.TLS, err = client.LoadTLS(r.caFile, r.certFile, r.keyFile); err != nil {
+		config, err := client.LoadTLS(r.caFile, r.certFile, r.keyFile)
+		if err != nil {
 			return nil, err
 		}
+		options.TLS = config
 	}
 	r.dialed = true
 	return client.Dial(address, options)
@@ -65,7 +66,8 @@ func (r *remote) dial(address string) (*grpc.ClientConn, error) {
 
 // advice says which flags to look at, after an error from a remote service.
 func (r *remote) advice(err error) string {
-	switch code := status.Code(err); {
+	code := status.Code(err)
+	switch {
 	case !r.dialed:
 		return ""
 	case code == codes.Unauthenticated:

@@ -45,8 +45,10 @@ type attemptFlags struct {
 }
 
 func (p *attemptFlags) addAttempt(cmd *cobra.Command, defaultThreads, defaultTimeout string) {
-	cmd.Flags().Int32Var(&p.threads, "threads", 0, "the `number` of steps in flight at most (default "+defaultThreads+")")
-	cmd.Flags().DurationVar(&p.timeout, "timeout", 0, "stop and fail the run after this long, such as 90s or 2h (default "+defaultTimeout+")")
+	cmd.Flags().Int32Var(&p.threads, "threads", 0,
+		"the `number` of steps in flight at most (default "+defaultThreads+")")
+	cmd.Flags().DurationVar(&p.timeout, "timeout", 0,
+		"stop and fail the run after this long, such as 90s or 2h (default "+defaultTimeout+")")
 }
 
 // validate checks the flags, and returns them as a request has them.
@@ -88,7 +90,8 @@ stopped; a second Ctrl-C exits at once. --output json prints an event on each li
 	flags.add(a, cmd)
 	cmd.Flags().StringVar(&flags.planFile, "plan", "", "run the plan saved in this `file`, or - for standard input")
 	cmd.Flags().BoolVar(&flags.retry, "retry", false, "if this run id has failed before, finish that run")
-	cmd.Flags().BoolVar(&flags.amend, "amend", false, "finish the run of --run-id with this plan, whose SQL may be corrected")
+	cmd.Flags().BoolVar(&flags.amend, "amend", false,
+		"finish the run of --run-id with this plan, whose SQL may be corrected")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		for _, name := range planFlagNames {
 			if cmd.Flags().Changed("plan") && cmd.Flags().Changed(name) {
@@ -190,12 +193,14 @@ func readPlan(ctx context.Context, path string) (*trouvev1.Plan, error) {
 	plan := &trouvev1.Plan{}
 	if err := protojson.Unmarshal(data, plan); err != nil {
 		if (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(data, plan) == nil && plan.GetFormatVersion() > 0 {
-			return nil, fmt.Errorf("%s was edited, or written by a later Trouve; plan again, or upgrade Trouve: %w", name, err)
+			return nil, fmt.Errorf("%s was edited, or written by a later Trouve; plan again, or upgrade Trouve: %w",
+				name, err)
 		}
 		return nil, fmt.Errorf("%s is not a plan from `trouve plan --output json`: %w", name, err)
 	}
 	if plan.GetRunId() == "" || plan.GetEnvironment() == "" {
-		return nil, fmt.Errorf("%s is not a plan from `trouve plan --output json`: it lacks a run id or an environment", name)
+		return nil, fmt.Errorf("%s is not a plan from `trouve plan --output json`: it lacks a run id or an environment",
+			name)
 	}
 	return plan, nil
 }

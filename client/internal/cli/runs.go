@@ -62,7 +62,8 @@ func listRuns(ctx context.Context, a *app, flags listFlags) error {
 	}
 	env := a.workspace.envName()
 	if env == "" {
-		a.log.Infof("Runs in all environments, from %s", cmp.Or(a.services.remote.executor, a.workspace.stateDir()+string(filepath.Separator)))
+		a.log.Infof("Runs in all environments, from %s",
+			cmp.Or(a.services.remote.executor, a.workspace.stateDir()+string(filepath.Separator)))
 	} else if _, err := a.environment(ctx, env); err != nil {
 		return err
 	}

@@ -32,10 +32,13 @@ It accepts any user and password, so it listens beyond loopback only with --inse
 			return serveSandbox(cmd.Context(), a, options, output)
 		},
 	}
-	serve.Flags().StringVar(&options.Listen, "listen", "127.0.0.1:0", "serve on this `address`; port 0 picks a free one")
-	serve.Flags().StringVar(&options.Dir, "dir", "", "keep the data in this `folder` (default the environment's sandbox)")
+	serve.Flags().StringVar(&options.Listen, "listen", "127.0.0.1:0",
+		"serve on this `address`; port 0 picks a free one")
+	serve.Flags().StringVar(&options.Dir, "dir", "",
+		"keep the data in this `folder` (default the environment's sandbox)")
 	serve.Flags().DurationVar(&options.Latency, "latency", 0, "delay each request this long, as a network would")
-	serve.Flags().BoolVar(&insecure, "insecure", false, "allow listening beyond loopback, where anyone can read and change the data")
+	serve.Flags().BoolVar(&insecure, "insecure", false,
+		"allow listening beyond loopback, where anyone can read and change the data")
 	addOutput(serve, &output)
 
 	cmd := &cobra.Command{
@@ -55,7 +58,8 @@ func checkSandboxAddress(address string, insecure bool) error {
 		return fmt.Errorf("--listen %q is not of the form host:port", address)
 	}
 	if !insecure && host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return fmt.Errorf("refusing to listen on %s, as the sandbox accepts any credentials: use 127.0.0.1, or pass --insecure", address)
+		return fmt.Errorf("refusing to listen on %s, as the sandbox accepts any credentials: use 127.0.0.1, or pass --insecure",
+			address)
 	}
 	return nil
 }

@@ -85,7 +85,8 @@ func (s *services) executorService(ctx context.Context, config executor.Config) 
 		return rpcserver.Service{}, err
 	}
 	config.Environments, config.StateDir, config.Sandbox = file.Path(), s.workspace.stateDir(), s.sandboxes.Address
-	if config.Retention, err = retention(); err != nil {
+	config.Retention, err = retention()
+	if err != nil {
 		return rpcserver.Service{}, err
 	}
 	if err := makeStateDir(config.StateDir); err != nil {
@@ -95,7 +96,9 @@ func (s *services) executorService(ctx context.Context, config executor.Config) 
 	if err != nil {
 		return rpcserver.Service{}, err
 	}
-	return rpcserver.Service{Desc: &trouvev1.ExecutorService_ServiceDesc, Impl: service, Check: service.Check, Close: service.Close}, nil
+	return rpcserver.Service{
+		Desc: &trouvev1.ExecutorService_ServiceDesc, Impl: service, Check: service.Check, Close: service.Close,
+	}, nil
 }
 
 // retention reads the variable of trouve-executor's --retention, as the two may

@@ -99,7 +99,8 @@ func (g *Progress) testFailed(step *trouvev1.StepRun, test *trouvev1.TestResult)
 		g.failure(step, test.GetError())
 		return
 	}
-	g.p.Linef("%stest %s: %s  %s", margin, name, words.Count(test.GetFailingRows(), "failing row"), g.p.paint(faint, "query "+test.GetQueryId()))
+	g.p.Linef("%stest %s: %s  %s", margin, name, words.Count(test.GetFailingRows(), "failing row"),
+		g.p.paint(faint, "query "+test.GetQueryId()))
 }
 
 func (g *Progress) failure(step *trouvev1.StepRun, failure *trouvev1.Failure) {
@@ -168,7 +169,9 @@ func (g *Progress) runFinished(run *trouvev1.Run, took string) {
 	if len(g.failed) > 0 { // Their own lines may have scrolled away.
 		g.p.Linef("Failed: %s", abridged(g.failed))
 	}
-	if failure := run.GetError(); !slices.Contains([]string{"", reason.StepsFailed, reason.Cancelled}, failure.GetReason()) {
+	failure := run.GetError()
+	toldBySteps := failure.GetReason() == reason.StepsFailed || failure.GetReason() == reason.Cancelled
+	if failure.GetReason() != "" && !toldBySteps {
 		g.p.block("", failure.GetMessage()+" ["+failure.GetReason()+"]")
 	}
 }

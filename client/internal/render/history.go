@@ -32,15 +32,17 @@ func (p *Printer) Runs(runs []*trouvev1.Run) {
 // TrouveHistory prints a row for each run of one Trouve. interrupted holds the
 // ids of the runs whose process is gone.
 func (p *Printer) TrouveHistory(steps []*trouvev1.StepRun, interrupted map[string]bool) {
-	routedApart := slices.ContainsFunc(steps, func(step *trouvev1.StepRun) bool { return step.GetTarget() != steps[0].GetTarget() })
+	targetsDiffer := slices.ContainsFunc(steps, func(step *trouvev1.StepRun) bool {
+		return step.GetTarget() != steps[0].GetTarget()
+	})
 	columns := slices.Concat([]column{{"Run", false}}, stepColumns)
-	if routedApart {
+	if targetsDiffer {
 		columns = append(columns, column{"Target", false})
 	}
 	rows := make([][]text, len(steps))
 	for i, step := range steps {
 		rows[i] = p.stepRow(step.GetRunId(), step, interrupted)
-		if routedApart {
+		if targetsDiffer {
 			rows[i] = append(rows[i], plain(step.GetTarget()))
 		}
 	}

@@ -69,7 +69,8 @@ func encodeSteps(lines [][]byte, steps []*trouvev1.Step) error {
 	for first := range workers {
 		group.Go(func() (err error) {
 			for i := first; i < len(steps); i += workers {
-				if lines[i], err = encode(lines[i], steps[i]); err != nil {
+				lines[i], err = encode(lines[i], steps[i])
+				if err != nil {
 					return fmt.Errorf("encoding the step for %s: %w", steps[i].GetTrouve(), err)
 				}
 			}

@@ -110,7 +110,8 @@ func (p *Printer) paint(style lipgloss.Style, s string) text {
 // would obey. JSON reads the escapes back as the same characters.
 func escape(s, keep string) string {
 	unsafe := func(r rune) bool {
-		return (unicode.IsControl(r) || r >= utf8.RuneSelf && unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(keep, r)
+		reordersText := r >= utf8.RuneSelf && unicode.Is(unicode.Bidi_Control, r)
+		return (unicode.IsControl(r) || reordersText) && !strings.ContainsRune(keep, r)
 	}
 	if utf8.ValidString(s) && !strings.ContainsFunc(s, unsafe) {
 		return s

@@ -44,7 +44,8 @@ func guard(hosts Hosts, next http.Handler) http.Handler {
 		header.Set("Cache-Control", "no-store")
 		switch {
 		case !hosts.admit(r.Host):
-			http.Error(w, "trouve docs does not answer to this host name: use localhost, or give the name as --host", http.StatusForbidden)
+			http.Error(w, "trouve docs does not answer to this host name: use localhost, or give the name as --host",
+				http.StatusForbidden)
 		case strings.HasPrefix(r.URL.Path, "/api/") && isForeign(r):
 			http.Error(w, "trouve docs gives its data only to its own page", http.StatusForbidden)
 		default:

@@ -74,10 +74,13 @@ func (s *server) snapshot(ctx context.Context, run *trouvev1.Run) (*snapshot, er
 		return nil, err
 	}
 	for i, step := range plan.GetSteps() { // The page only draws the plan, so its SQL is left out.
-		plan.Steps[i] = &trouvev1.Step{Trouve: step.GetTrouve(), DependsOn: step.GetDependsOn(), RunsAfter: step.GetRunsAfter()}
+		plan.Steps[i] = &trouvev1.Step{
+			Trouve: step.GetTrouve(), DependsOn: step.GetDependsOn(), RunsAfter: step.GetRunsAfter(),
+		}
 	}
 	var steps []*trouvev1.StepRun
-	for step, err := range s.Executor.ListStepRuns(ctx, &trouvev1.ListStepRunsRequest{RunId: run.GetRunId(), PageSize: limits.PageSize}) {
+	request := &trouvev1.ListStepRunsRequest{RunId: run.GetRunId(), PageSize: limits.PageSize}
+	for step, err := range s.Executor.ListStepRuns(ctx, request) {
 		if err != nil {
 			return nil, err
 		}

@@ -39,7 +39,7 @@ func (f *File) newDecoder(s stage) *decoder {
 	return &decoder{reader: reader, file: f, stage: s}
 }
 
-func (d *decoder) diagnostics() []*trouvev1.Diagnostic { return d.reader.Mistakes }
+func (d *decoder) diagnostics() []*trouvev1.Diagnostic { return d.reader.Errors }
 
 // err returns the diagnostics as one error, or nil if there are none.
 func (d *decoder) err() error {

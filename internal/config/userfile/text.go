@@ -34,13 +34,13 @@ type Reader struct {
 	Code string
 	// Secret keeps whatever may be a value out of messages.
 	Secret bool
-	// Mistakes lists what was wrong so far.
-	Mistakes []*trouvev1.Diagnostic
+	// Errors lists what was wrong so far.
+	Errors []*trouvev1.Diagnostic
 }
 
 // Report records an error. Line and column are 0 if unknown.
 func (r *Reader) Report(line, column int, message, fix string) {
-	r.Mistakes = append(r.Mistakes, &trouvev1.Diagnostic{
+	r.Errors = append(r.Errors, &trouvev1.Diagnostic{
 		Code: r.Code, File: r.File, Line: int32(line), Column: int32(column), Message: message, Fix: fix,
 	})
 }

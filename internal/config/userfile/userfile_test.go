@@ -18,8 +18,8 @@ import (
 
 func checkError(t *testing.T, r *userfile.Reader, want string) {
 	t.Helper()
-	if len(r.Mistakes) != 1 || !strings.Contains(rpcerr.Format(r.Mistakes[0]), want) {
-		t.Errorf("got %v, want one error with %q", r.Mistakes, want)
+	if len(r.Errors) != 1 || !strings.Contains(rpcerr.Format(r.Errors[0]), want) {
+		t.Errorf("got %v, want one error with %q", r.Errors, want)
 	}
 }
 
@@ -45,7 +45,7 @@ func TestLegacyEncodingIsRefused(t *testing.T) {
 	r.Decode([]byte("select\n'caf\xe9'"))
 	checkError(t, r, "f:2: the file's encoding is neither UTF-8 nor UTF-16; save it as UTF-8")
 
-	r.Mistakes = nil
+	r.Errors = nil
 	r.Decode([]byte("select \x00"))
 	checkError(t, r, "f:1: the file holds a NUL character")
 }
@@ -103,7 +103,7 @@ func TestMergeKeys(t *testing.T) {
 	for f := range r.Fields(userfile.Field{Value: root}, nil) {
 		got = append(got, f.Key+"="+r.Text(f))
 	}
-	if want := "a=own b=first c=second d=nested"; strings.Join(got, " ") != want || r.Mistakes != nil {
-		t.Errorf("got %v and %v, want %s", got, r.Mistakes, want)
+	if want := "a=own b=first c=second d=nested"; strings.Join(got, " ") != want || r.Errors != nil {
+		t.Errorf("got %v and %v, want %s", got, r.Errors, want)
 	}
 }

@@ -11,7 +11,7 @@ import { Project } from "./project.js";
 import { address, currentRoute } from "./routes.js";
 import { sidebar } from "./sidebar.js";
 import { themeButton } from "./theme.js";
-import { alert, notFound, problemsView } from "./views/findings.js";
+import { alert, notFound, problemsView } from "./views/diagnostics.js";
 import { lineageView } from "./views/lineage.js";
 import { runView } from "./views/run.js";
 import { runsView } from "./views/runs.js";
@@ -29,13 +29,13 @@ function viewOf({ view, name }) {
   }
 }
 
-function navigation({ findings }, { view }) {
+function navigation({ diagnostics }, { view }) {
   const tab = (name, ...label) =>
     h("a", { href: address(name), "aria-current": name === view.replace("trouves", "") && "page" }, label);
   return [
     tab("", "Lineage"),
     tab("runs", "Runs"),
-    tab("problems", "Problems", findings.length > 0 && badge(findings[0].severity, number(findings.length))),
+    tab("problems", "Problems", diagnostics.length > 0 && badge(diagnostics[0].severity, number(diagnostics.length))),
   ];
 }
 

@@ -14,16 +14,16 @@ export class Project {
     this.name = catalog.project_name;
     this.environment = catalog.environment;
     this.edges = catalog.edges;
-    this.findings = findingsOf(catalog);
+    this.diagnostics = diagnosticsOf(catalog);
     this.trouves = new Map(Object.entries(catalog.trouves).map(([name, entry]) => [
-      name, { ...entry, entry, ...splitName(name), name, kind: kindOf(entry), upstreams: [], downstreams: [], findings: [] },
+      name, { ...entry, entry, ...splitName(name), name, kind: kindOf(entry), upstreams: [], downstreams: [], diagnostics: [] },
     ]));
     for (const { source, target } of this.edges) {
       this.trouves.get(source).downstreams.push(target);
       this.trouves.get(target).upstreams.push(source);
     }
-    for (const finding of this.findings) {
-      for (const name of finding.trouves) this.trouves.get(name)?.findings.push(finding);
+    for (const diagnostic of this.diagnostics) {
+      for (const name of diagnostic.trouves) this.trouves.get(name)?.diagnostics.push(diagnostic);
     }
   }
 
@@ -60,9 +60,9 @@ export class Project {
 
 /**
  * Joins the problems, collisions and warnings of a catalog or a plan, gravest
- * first. A finding is a Diagnostic with a severity and the trouves that it concerns.
+ * first. Each is a Diagnostic of the API, with a severity and the trouves that it concerns.
  */
-export function findingsOf({ problems = [], collisions = [], warnings = [] }) {
+export function diagnosticsOf({ problems = [], collisions = [], warnings = [] }) {
   const as = (severity) => (diagnostic) => ({ ...diagnostic, severity, trouves: diagnostic.trouve ? [diagnostic.trouve] : [] });
   return [
     ...problems.map(as("problem")),

@@ -58,8 +58,8 @@ export function sidebar(aside, project) {
   };
 }
 
-function entry({ name, table, kind, findings }) {
-  const severity = findings[0]?.severity;
+function entry({ name, table, kind, diagnostics }) {
+  const severity = diagnostics[0]?.severity;
   return h("a", { href: address("trouves", name), title: name, tabindex: -1 },
     h("span", { class: "name" }, table),
     severity && h("span", { class: "flag", "data-state": severity, role: "img", "aria-label": severity }, symbol(severity)),

@@ -5,10 +5,10 @@ import { count } from "../format.js";
 import { Graph } from "../graph/graph.js";
 import { gather } from "../graph/schemas.js";
 import { address, withOptions } from "../routes.js";
-import { summary } from "./findings.js";
+import { summary } from "./diagnostics.js";
 
 export function lineageView({ project, signal }) {
-  const { trouves, edges, findings } = project;
+  const { trouves, edges, diagnostics } = project;
   const graph = new Graph(signal);
   graph.element.classList.add("tall");
   const note = h("p", { class: "quiet note" });
@@ -16,8 +16,8 @@ export function lineageView({ project, signal }) {
     h("div", { class: "heading" },
       h("h1", {}, "Lineage"),
       h("span", { class: "quiet" }, `${count(trouves.size, "Trouve")}, ${count(edges.length, "reference")}`)),
-    findings.length > 0 &&
-      h("a", { class: "finding banner", "data-state": findings[0].severity, href: address("problems") }, summary(findings)),
+    diagnostics.length > 0 &&
+      h("a", { class: "diagnostic banner", "data-state": diagnostics[0].severity, href: address("problems") }, summary(diagnostics)),
     note,
     graph.element,
   ];
@@ -31,17 +31,17 @@ export function lineageView({ project, signal }) {
   return { title: "Lineage", content, update };
 }
 
-export function trouveNode({ name, schema, table, kind, findings }, options = {}) {
+export function trouveNode({ name, schema, table, kind, diagnostics }, options = {}) {
   return {
     id: name, title: table, caption: `${schema} · ${kind}`, kind,
-    href: address("trouves", name, options), state: findings[0]?.severity,
+    href: address("trouves", name, options), state: diagnostics[0]?.severity,
   };
 }
 
-function schemaNode({ findings }, { id, members }) {
+function schemaNode({ diagnostics }, { id, members }) {
   const inside = new Set(members);
   return {
     id, title: id, caption: count(members.length, "Trouve"), kind: "schema", href: withOptions({ open: id }),
-    state: findings.find(({ trouves }) => trouves.some((name) => inside.has(name)))?.severity,
+    state: diagnostics.find(({ trouves }) => trouves.some((name) => inside.has(name)))?.severity,
   };
 }

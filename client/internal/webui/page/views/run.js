@@ -5,9 +5,9 @@ import { code, facts, fill, h, link, quiet, refill } from "../dom.js";
 import { badge, elapsed, number, runBadge, stepStates, tally, time, word } from "../format.js";
 import { Graph } from "../graph/graph.js";
 import { gather } from "../graph/schemas.js";
-import { findingsOf, splitName } from "../project.js";
+import { diagnosticsOf, splitName } from "../project.js";
 import { address, withOptions } from "../routes.js";
-import { alert, failure, finding, summary } from "./findings.js";
+import { alert, failure, diagnostic, summary } from "./diagnostics.js";
 import { Progress } from "./progress.js";
 import { queries, stepColumns, testOutcome } from "./steps.js";
 import { Timeline } from "./timeline.js";
@@ -136,7 +136,7 @@ class RunView {
 }
 
 function overview({ run, plan }) {
-  const findings = findingsOf(plan);
+  const diagnostics = diagnosticsOf(plan);
   return [
     facts({
       "Environment": run.environment,
@@ -147,8 +147,8 @@ function overview({ run, plan }) {
       "Labels": Object.entries(run.labels ?? {}).map(([name, value]) => h("span", { class: "badge" }, `${name}=${value}`)),
     }),
     run.error && run.error.reason !== "STEPS_FAILED" && failure(run.error), // the steps tell that one better
-    findings.length > 0 && h("details", { class: "findings" },
-      h("summary", { class: "finding banner", "data-state": findings[0].severity }, summary(findings)), findings.map(finding)),
+    diagnostics.length > 0 && h("details", { class: "diagnostics" },
+      h("summary", { class: "diagnostic banner", "data-state": diagnostics[0].severity }, summary(diagnostics)), diagnostics.map(diagnostic)),
   ];
 }
 
@@ -157,7 +157,7 @@ function stepDetail(step) {
     h("h2", { class: "identifier" }, link(address("trouves", step.trouve), step.trouve)),
     h("p", {}, badge(word(step.state))),
     step.error && failure(step.error),
-    step.warnings?.map(({ code, message }) => finding({ severity: "warning", code, message })),
+    step.warnings?.map(({ code, message }) => diagnostic({ severity: "warning", code, message })),
     facts({
       ...Object.fromEntries(stepColumns.map(({ title, cell }) => [title, cell(step)])),
       "Already applied": time(step.already_applied_time),

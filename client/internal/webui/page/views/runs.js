@@ -4,7 +4,7 @@ import { every, get } from "../api.js";
 import { code, h, link, quiet, refill, table } from "../dom.js";
 import { badge, count, elapsed, runBadge, tally, time, word } from "../format.js";
 import { address } from "../routes.js";
-import { alert } from "./findings.js";
+import { alert } from "./diagnostics.js";
 import { queries, stepColumns } from "./steps.js";
 
 const pageSize = 25;

@@ -4,7 +4,7 @@ import { code, facts, h, quiet, section, table } from "../dom.js";
 import { count, number, word } from "../format.js";
 import { Graph } from "../graph/graph.js";
 import { withOptions } from "../routes.js";
-import { finding, notFound } from "./findings.js";
+import { diagnostic, notFound } from "./diagnostics.js";
 import { trouveNode } from "./lineage.js";
 import { trouveRuns } from "./runs.js";
 import { sqlBlock, sqlPanes } from "./sql.js";
@@ -22,7 +22,7 @@ export function trouveView({ project, name, signal }) {
       h("h1", { class: "identifier" }, h("span", { class: "quiet" }, trouve.schema && `${trouve.schema}.`), trouve.table),
       h("span", { class: "badge" }, trouve.kind)),
     trouve.docs && h("p", { class: "text docs" }, trouve.docs.trim()),
-    trouve.findings.map(finding),
+    trouve.diagnostics.map(diagnostic),
     specFacts(trouve),
     lineage.element,
     section("Runs", trouveRuns(trouve.name, signal)),
