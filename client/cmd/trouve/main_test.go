@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	ossignal "os/signal"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -43,6 +44,10 @@ func TestScripts(t *testing.T) {
 	examples, err := filepath.Abs("../../../examples")
 	if err != nil {
 		t.Fatal(err)
+	}
+	if ossignal.Ignored(syscall.SIGHUP) {
+		// The tests run under nohup. Catching the signal keeps programs from inheriting that.
+		ossignal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
 	dead := deadPort(t)
 	testscript.Run(t, testscript.Params{
