@@ -53,6 +53,10 @@ type Config struct {
 	LeaseWait time.Duration
 	// Drain is how long Close waits for steps in flight: 30 seconds by default.
 	Drain time.Duration
+	// HeartbeatInterval is how often a step tells Temporal that its executor is
+	// alive: every second by default. Temporal gives a step to another executor after
+	// four intervals of silence.
+	HeartbeatInterval time.Duration
 
 	// MaxSteps is the most steps in flight on this executor: 256 by default.
 	MaxSteps int
@@ -106,7 +110,7 @@ func (c *Config) check() error {
 		return errors.New("a PostgreSQL store needs Temporal, to hand the runs of a lost executor to another; add --temporal")
 	case !postgres && c.Temporal != nil:
 		return errors.New("executors on Temporal need a store that they share; add --store postgres://HOST/DATABASE")
-	case min(c.Retention, c.LeaseWait, c.Drain) < 0, min(c.MaxSteps, c.MaxRuns, c.MaxWatchers) < 0:
+	case min(c.Retention, c.LeaseWait, c.Drain, c.HeartbeatInterval) < 0, min(c.MaxSteps, c.MaxRuns, c.MaxWatchers) < 0:
 		return errors.New("durations and limits cannot be negative")
 	default:
 		return nil
@@ -183,7 +187,7 @@ func (s *Service) startEngine(ctx context.Context) (err error) {
 		return err
 	}
 
-	bounds := engine.Limits{MaxSteps: c.MaxSteps, Drain: c.Drain}
+	bounds := engine.Limits{MaxSteps: c.MaxSteps, Drain: c.Drain, HeartbeatInterval: c.HeartbeatInterval}
 	if c.Temporal == nil {
 		s.engine = engine.NewLocal(s.runner, bounds, c.Logger)
 		return nil

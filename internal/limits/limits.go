@@ -53,4 +53,6 @@ const (
 	LeaseWait = time.Hour
 	// Drain is how long a stopping executor waits for its steps.
 	Drain = 30 * time.Second
+	// HeartbeatInterval is how often a running step reports to Temporal.
+	HeartbeatInterval = time.Second
 )

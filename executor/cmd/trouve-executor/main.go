@@ -39,5 +39,7 @@ func (s *settings) open(ctx context.Context, log *slog.Logger) (rpcserver.Servic
 	if err != nil {
 		return rpcserver.Service{}, err
 	}
-	return rpcserver.Service{Desc: &trouvev1.ExecutorService_ServiceDesc, Impl: service, Check: service.Check, Close: service.Close}, nil
+	return rpcserver.Service{
+		Desc: &trouvev1.ExecutorService_ServiceDesc, Impl: service, Check: service.Check, Close: service.Close,
+	}, nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -25,24 +26,33 @@ type temporalTLS struct {
 
 func (s *settings) addFlags(fs *pflag.FlagSet) {
 	c := &s.executor
-	fs.StringVar(&c.Environments, "environments", "", "the environments `file`; with none, there is only the sandbox \"local\"")
+	fs.StringVar(&c.Environments, "environments", "",
+		"the environments `file`; with none, there is only the sandbox \"local\"")
 	fs.StringVar(&c.StateDir, "state-dir", ".trouve", "the `folder` of the default store and of the sandbox \"local\"")
 	fs.StringVar(&c.Store, "store", "", "the run store: an SQLite `path`, or a postgres:// URL, which needs --temporal")
 	fs.BoolVar(&c.Resume, "resume", true, "on starting, resume the runs that were left unfinished in an SQLite store")
 	fs.DurationVar(&c.Retention, "retention", limits.Retention, "how long the store keeps a run that has ended")
-	fs.DurationVar(&c.LeaseWait, "lease-wait", limits.LeaseWait, "how long a step waits for a table that another run is loading")
+	fs.DurationVar(&c.LeaseWait, "lease-wait", limits.LeaseWait,
+		"how long a step waits for a table that another run is loading")
 	fs.DurationVar(&c.Drain, "drain", limits.Drain, "how long steps in flight may go on after SIGTERM")
 	fs.IntVar(&c.MaxSteps, "max-steps", limits.Threads, "the most steps in flight in this process")
 	fs.IntVar(&c.MaxRuns, "max-runs", limits.Runs, "the most runs in progress in the store")
 	fs.IntVar(&c.MaxWatchers, "max-watchers", limits.Watchers, "the most event streams open on this process")
 
-	fs.StringVar(&s.temporal.Address, "temporal", "", "share the work with other executors through the Temporal server at this `address`")
+	fs.StringVar(&s.temporal.Address, "temporal", "",
+		"share the work with other executors through the Temporal server at this `address`")
 	fs.StringVar(&s.temporal.Namespace, "temporal-namespace", "default", "the `name` of Temporal's namespace")
-	fs.StringVar(&s.temporal.TaskQueue, "temporal-task-queue", "trouve", "the `name` of the task queue, which executors share only if they share a store")
-	fs.StringVar(&s.temporal.APIKey, "temporal-api-key", "", "Temporal's API `key`, best given as a variable; implies --temporal-tls")
+	fs.StringVar(&s.temporal.TaskQueue, "temporal-task-queue", "trouve",
+		"the `name` of the task queue, which executors share only if they share a store")
+	fs.DurationVar(&c.HeartbeatInterval, "temporal-heartbeat", limits.HeartbeatInterval,
+		"how often each running step reports to Temporal; a lost executor's steps move after four times this")
+	fs.StringVar(&s.temporal.APIKey, "temporal-api-key", "",
+		"Temporal's API `key`, best given as a variable; implies --temporal-tls")
 	fs.BoolVar(&s.tls.on, "temporal-tls", false, "connect to Temporal with TLS")
-	fs.StringVar(&s.tls.caFile, "temporal-tls-ca", "", "trust the authorities in this PEM `file`, and not the system's; implies --temporal-tls")
-	fs.StringVar(&s.tls.certFile, "temporal-tls-cert", "", "show Temporal the certificate in this PEM `file`; implies --temporal-tls")
+	fs.StringVar(&s.tls.caFile, "temporal-tls-ca", "",
+		"trust the authorities in this PEM `file`, and not the system's; implies --temporal-tls")
+	fs.StringVar(&s.tls.certFile, "temporal-tls-cert", "",
+		"show Temporal the certificate in this PEM `file`; implies --temporal-tls")
 	fs.StringVar(&s.tls.keyFile, "temporal-tls-key", "", "the PEM `file` with the key of --temporal-tls-cert")
 }
 
@@ -52,19 +62,24 @@ func (s *settings) config() (executor.Config, error) {
 	if min(c.Retention, c.LeaseWait, c.Drain) <= 0 || min(c.MaxSteps, c.MaxRuns, c.MaxWatchers) <= 0 {
 		return c, errors.New("--retention, --lease-wait, --drain and the --max flags must be above zero")
 	}
-	secured := s.tls != temporalTLS{} || s.temporal.APIKey != ""
+	// Temporal gives the call that carries a heartbeat at least a second to answer.
+	if c.HeartbeatInterval < time.Second {
+		return c, errors.New("--temporal-heartbeat must be at least 1s")
+	}
+	wantsTLS := s.tls != temporalTLS{} || s.temporal.APIKey != ""
 	if s.temporal.Address == "" {
-		if secured {
+		if wantsTLS {
 			return c, errors.New("the flags for Temporal's TLS and API key need --temporal")
 		}
 		return c, nil
 	}
 	c.Temporal = &s.temporal
-	if secured {
-		var err error
-		if c.Temporal.TLS, err = tlsfile.ClientConfig(s.tls.caFile, s.tls.certFile, s.tls.keyFile); err != nil {
+	if wantsTLS {
+		config, err := tlsfile.ClientConfig(s.tls.caFile, s.tls.certFile, s.tls.keyFile)
+		if err != nil {
 			return c, fmt.Errorf("set up TLS to Temporal: %w", err)
 		}
+		c.Temporal.TLS = config
 	}
 	return c, nil
 }

@@ -2,24 +2,36 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
 
 	"github.com/trouve-sql/trouve/executor/internal/runner"
 	"github.com/trouve-sql/trouve/executor/internal/schedule"
 	"github.com/trouve-sql/trouve/executor/internal/store"
 )
 
-// pageBytes is about how much JSON a page of a schedule holds. Temporal refuses
-// a payload of 2 MB, and warns from a quarter of that.
-const pageBytes = 400 << 10
+const (
+	// pageBytes is about how much JSON a page of a schedule holds. Temporal refuses
+	// a payload of 2 MB, and warns from a quarter of that.
+	pageBytes = 400 << 10
+	// nodeBytes and edgeBytes are about how much JSON a step and each of its
+	// dependencies add to a page.
+	nodeBytes, edgeBytes = 32, 6
+
+	// heartbeatsPerTimeout is how many heartbeats in a row Temporal must miss before
+	// it gives an activity to another executor.
+	heartbeatsPerTimeout = 4
+	signalTimeout        = 4 * time.Second
+)
 
 type stepRequest struct {
 	Attempt  store.Attempt
 	Position int
-	Awaited  bool // another step waits for it
+	Awaited  bool // true if another step waits for this one
 }
 
 type schedulePage struct {
@@ -30,25 +42,32 @@ type schedulePage struct {
 
 // activities are the runner's calls, as Temporal makes them.
 type activities struct {
-	runner   Runner
-	client   client.Client
-	lifetime context.Context // ends when steps in flight must stop
-	handOver context.CancelFunc
+	runner Runner
+	client client.Client
+	// stepsCtx is the context of every step. stopSteps ends it, which stops their
+	// statements and leaves the steps to other executors.
+	stepsCtx  context.Context
+	stopSteps context.CancelFunc
 }
 
 func newActivities(r Runner, c client.Client) *activities {
-	a := &activities{runner: r, client: c}
-	a.lifetime, a.handOver = context.WithCancel(context.Background())
-	return a
+	stepsCtx, stopSteps := context.WithCancel(context.Background())
+	return &activities{runner: r, client: c, stepsCtx: stepsCtx, stopSteps: stopSteps}
 }
 
-// heartbeat tells Temporal that this executor is alive, until stop is called.
+// heartbeat tells Temporal that this executor is alive, until stop is called. It
+// takes its pace from the activity, because the executor that scheduled the activity
+// may have another --temporal-heartbeat than this one.
+//
+// It does not ask whether the step is healthy. Each call of the store has a deadline,
+// so a step that cannot reach the store ends its activity with an error.
 func heartbeat(ctx context.Context) (stop func()) {
+	interval := activity.GetInfo(ctx).HeartbeatTimeout / heartbeatsPerTimeout
 	beating, stop := context.WithCancel(ctx)
 	go func() {
 		for {
 			select {
-			case <-time.After(heartbeatInterval):
+			case <-time.After(interval):
 				activity.RecordHeartbeat(ctx)
 			case <-beating.Done():
 				return
@@ -66,31 +85,46 @@ func (a *activities) sweep(ctx context.Context, attempt store.Attempt) error {
 func (a *activities) schedule(ctx context.Context, attempt store.Attempt, from int) (schedulePage, error) {
 	defer heartbeat(ctx)()
 	whole, err := a.runner.Schedule(ctx, attempt)
-	rest := whole.Nodes[min(from, len(whole.Nodes)):]
-	count := 0
-	for size := 0; count < len(rest) && size < pageBytes; count++ {
-		size += 32 + 6*(len(rest[count].Needs)+len(rest[count].After))
+	if err != nil {
+		return schedulePage{}, err
 	}
-	return schedulePage{Nodes: rest[:count], Threads: whole.Threads, More: count < len(rest)}, err
+	rest := whole.Nodes[min(from, len(whole.Nodes)):]
+	count, size := 0, 0
+	for count < len(rest) && size < pageBytes {
+		size += nodeBytes + edgeBytes*(len(rest[count].Needs)+len(rest[count].After))
+		count++
+	}
+	return schedulePage{Nodes: rest[:count], Threads: whole.Threads, More: count < len(rest)}, nil
 }
 
-// step outlives Temporal's interest in it. Temporal gives up on an activity when
-// it misses heartbeats or restarts, which is no reason to stop a long statement:
-// the next activity for the step waits for the lease, and takes over or reports
-// the result.
+// step runs one step, and does not stop it when the activity's context ends. Temporal
+// gives up on an activity when it misses heartbeats or restarts, which is no reason to
+// stop a long statement. The next activity for the step waits for the lease, and then
+// takes the step over or reports its result.
 func (a *activities) step(ctx context.Context, r stepRequest) (runner.Result, error) {
 	defer heartbeat(ctx)()
 	workflowID := activity.GetInfo(ctx).WorkflowExecution.ID
-	return a.runner.Run(a.lifetime, r.Attempt, r.Position, func() {
-		if !r.Awaited {
-			return
+	release := func() {
+		if r.Awaited {
+			go a.signalRelease(workflowID, r.Position)
 		}
-		go func() {
-			ctx, cancel := context.WithTimeout(a.lifetime, heartbeatTimeout)
-			defer cancel()
-			_ = a.client.SignalWorkflow(ctx, workflowID, "", releaseSignal, r.Position) // or else the step's end releases them
-		}()
-	})
+	}
+	result, err := a.runner.Run(a.stepsCtx, r.Attempt, r.Position, release)
+	if errors.Is(err, runner.ErrEnvironmentMissing) {
+		// This is expected while an environment is being added to a cluster. Temporal
+		// retries a benign error like any other, but its SDK does not log it as an error.
+		options := temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign}
+		return result, temporal.NewApplicationErrorWithOptions(err.Error(), "EnvironmentMissing", options)
+	}
+	return result, err
+}
+
+// signalRelease tells the workflow that the dependents of a step may start.
+func (a *activities) signalRelease(workflowID string, position int) {
+	ctx, cancel := context.WithTimeout(a.stepsCtx, signalTimeout)
+	defer cancel()
+	// Ignore the error. If the signal is lost, the dependents start when the step ends.
+	_ = a.client.SignalWorkflow(ctx, workflowID, "", releaseSignal, position)
 }
 
 func (a *activities) conclude(ctx context.Context, attempt store.Attempt) error {

@@ -38,6 +38,9 @@ type Runner interface {
 type Limits struct {
 	MaxSteps int           // in flight, over all runs
 	Drain    time.Duration // how long Close waits for them
+	// HeartbeatInterval is the time between the heartbeats of a Temporal activity.
+	// Zero means one second.
+	HeartbeatInterval time.Duration
 }
 
 // retryDelay is the pause before a call of the runner is repeated.

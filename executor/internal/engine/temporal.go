@@ -1,14 +1,17 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
@@ -16,6 +19,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/limits"
 )
 
 // TemporalConfig says how to reach Temporal.
@@ -27,15 +31,20 @@ type TemporalConfig struct {
 // Temporal drives runs as workflows. All that Temporal sees of a run is its id
 // and the positions of its steps.
 type Temporal struct {
-	client  client.Client
-	queue   string
-	workers []worker.Worker
-	drain   time.Duration
-	work    *activities
+	client     client.Client
+	namespace  string
+	queue      string
+	drain      time.Duration
+	activities *activities
+	workers    []worker.Worker
+	// workerErr is why a worker has stopped for good, if one has.
+	workerErr atomic.Pointer[error]
 }
 
 // DialTemporal connects to Temporal and starts taking work from its task queue.
-func DialTemporal(ctx context.Context, c TemporalConfig, r Runner, limits Limits, logger *slog.Logger) (*Temporal, error) {
+func DialTemporal(
+	ctx context.Context, c TemporalConfig, r Runner, bounds Limits, logger *slog.Logger,
+) (*Temporal, error) {
 	options := client.Options{
 		HostPort:          c.Address,
 		Namespace:         c.Namespace,
@@ -49,19 +58,10 @@ func DialTemporal(ctx context.Context, c TemporalConfig, r Runner, limits Limits
 	if err != nil {
 		return nil, fmt.Errorf("connecting to Temporal at %s: %w", c.Address, err)
 	}
-	e := &Temporal{client: conn, queue: c.TaskQueue, drain: limits.Drain, work: newActivities(r, conn)}
-
-	// Steps have a queue of their own, so that an executor that is full of long
-	// steps still starts and ends runs.
-	runs := worker.New(conn, c.TaskQueue, workerOptions(0, limits.Drain))
-	runs.RegisterWorkflowWithOptions(driveAttempt, workflow.RegisterOptions{Name: workflowName})
-	runs.RegisterActivityWithOptions(e.work.sweep, activity.RegisterOptions{Name: sweepActivity})
-	runs.RegisterActivityWithOptions(e.work.schedule, activity.RegisterOptions{Name: scheduleActivity})
-	runs.RegisterActivityWithOptions(e.work.conclude, activity.RegisterOptions{Name: concludeActivity})
-	steps := worker.New(conn, stepQueue(c.TaskQueue), workerOptions(limits.MaxSteps, limits.Drain))
-	steps.RegisterActivityWithOptions(e.work.step, activity.RegisterOptions{Name: stepActivity})
-
-	for _, w := range []worker.Worker{runs, steps} {
+	e := &Temporal{
+		client: conn, namespace: c.Namespace, queue: c.TaskQueue, drain: bounds.Drain, activities: newActivities(r, conn),
+	}
+	for _, w := range e.newWorkers(bounds) {
 		if err := w.Start(); err != nil {
 			e.Close()
 			return nil, fmt.Errorf("polling Temporal's namespace %s: %w", c.Namespace, err)
@@ -71,17 +71,30 @@ func DialTemporal(ctx context.Context, c TemporalConfig, r Runner, limits Limits
 	return e, nil
 }
 
-// workerOptions are those of the worker for steps if maxSteps is set.
-func workerOptions(maxSteps int, drain time.Duration) worker.Options {
-	return worker.Options{
-		MaxConcurrentActivityExecutionSize: maxSteps,
-		DisableWorkflowWorker:              maxSteps > 0,
-		MaxHeartbeatThrottleInterval:       heartbeatInterval,
+// newWorkers returns a worker for runs and one for steps. Steps have a queue of their
+// own, so that an executor that is full of long steps still starts and ends runs.
+func (e *Temporal) newWorkers(bounds Limits) []worker.Worker {
+	heartbeatInterval := cmp.Or(bounds.HeartbeatInterval, limits.HeartbeatInterval)
+	options := worker.Options{
+		MaxHeartbeatThrottleInterval: heartbeatInterval,
 		// A workflow that is cached on a dead executor moves on after this long.
 		StickyScheduleToStartTimeout: time.Second,
 		// Steps get the time to stop their statements after the drain.
-		WorkerStopTimeout: drain + 10*time.Second,
+		WorkerStopTimeout: bounds.Drain + 10*time.Second,
+		OnFatalError:      func(err error) { e.workerErr.Store(&err) },
 	}
+	runs := worker.New(e.client, e.queue, options)
+	attempts := attemptWorkflow{heartbeatTimeout: heartbeatsPerTimeout * heartbeatInterval}
+	runs.RegisterWorkflowWithOptions(attempts.run, workflow.RegisterOptions{Name: workflowName})
+	runs.RegisterActivityWithOptions(e.activities.sweep, activity.RegisterOptions{Name: sweepActivity})
+	runs.RegisterActivityWithOptions(e.activities.schedule, activity.RegisterOptions{Name: scheduleActivity})
+	runs.RegisterActivityWithOptions(e.activities.conclude, activity.RegisterOptions{Name: concludeActivity})
+
+	options.MaxConcurrentActivityExecutionSize = bounds.MaxSteps
+	options.DisableWorkflowWorker = true
+	steps := worker.New(e.client, stepQueue(e.queue), options)
+	steps.RegisterActivityWithOptions(e.activities.step, activity.RegisterOptions{Name: stepActivity})
+	return []worker.Worker{runs, steps}
 }
 
 // Start implements [Engine].
@@ -99,25 +112,30 @@ func workflowID(queue string, a store.Attempt) string {
 	return fmt.Sprintf("%s/%s/%d", queue, a.RunID, a.Number)
 }
 
-// Check implements [Engine].
+// Check implements [Engine]. It does not use the SDK's CheckHealth, because that call
+// names no namespace, and Temporal Cloud refuses such a call from an API key.
 func (e *Temporal) Check(ctx context.Context) error {
-	_, err := e.client.CheckHealth(ctx, &client.CheckHealthRequest{})
+	if err := e.workerErr.Load(); err != nil {
+		return fmt.Errorf("its Temporal worker has stopped, and only a restart of the executor starts it again: %w", *err)
+	}
+	request := &workflowservice.DescribeNamespaceRequest{Namespace: e.namespace}
+	_, err := e.client.WorkflowService().DescribeNamespace(ctx, request)
 	return err
 }
 
 // Close implements [Engine].
 func (e *Temporal) Close() {
-	defer time.AfterFunc(e.drain, e.work.handOver).Stop()
+	defer time.AfterFunc(e.drain, e.activities.stopSteps).Stop()
 	var stopping sync.WaitGroup
 	for _, w := range e.workers {
 		stopping.Go(w.Stop)
 	}
 	stopping.Wait()
-	e.work.handOver()
+	e.activities.stopSteps()
 	e.client.Close()
 }
 
-// warningsOnly keeps the SDK's account of each task out of the log.
+// warningsOnly drops the lines that the SDK logs about each task.
 type warningsOnly struct{ slog.Handler }
 
 func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
 	"log/slog"
 	"slices"
 	"sync"
@@ -10,8 +9,6 @@ import (
 	"time"
 
 	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/workflowservice/v1"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/trouve-sql/trouve/executor/internal/runner"
 	"github.com/trouve-sql/trouve/executor/internal/schedule"
@@ -58,51 +55,75 @@ func (r *instantRunner) Conclude(context.Context, store.Attempt) error {
 	return nil
 }
 
-// Temporal ends a workflow at 51,200 events, which one history of these steps
-// would pass, and refuses a payload of 2 MB, which their graph would.
-func TestTwentyThousandStepsStayWithinTemporalsLimits(t *testing.T) {
-	const steps, width, parents = 20_000, 1000, 20
-	r := &instantRunner{t: t, nodes: make([]schedule.Node, steps), concluded: make(chan struct{}, 8)}
-	for i := width; i < steps; i++ {
-		for p := range parents {
-			r.nodes[i].Needs = append(r.nodes[i].Needs, (i/width-1)*width+(i+p)%width)
-		}
-	}
-	config := TemporalConfig{Address: testserver.StartTemporal(t).Addr(), Namespace: "default", TaskQueue: rand.Text()}
-	e, err := DialTemporal(t.Context(), config, r, Limits{MaxSteps: 256, Drain: time.Second}, slog.New(slog.DiscardHandler))
+func dial(t *testing.T, config TemporalConfig, r Runner, limits Limits) *Temporal {
+	t.Helper()
+	e, err := DialTemporal(t.Context(), config, r, limits, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer e.Close()
+	t.Cleanup(e.Close)
+	return e
+}
 
-	attempt := store.Attempt{RunID: "big", Number: 1}
-	if err := e.Start(t.Context(), attempt); err != nil {
+// drive runs an attempt to its end, and returns the id of its workflow.
+func drive(t *testing.T, e *Temporal, r *instantRunner) string {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	attempt := store.Attempt{RunID: "run", Number: 1}
+	if err := e.Start(ctx, attempt); err != nil {
 		t.Fatal(err)
 	}
-	if err := e.client.GetWorkflow(t.Context(), workflowID(e.queue, attempt), "").Get(t.Context(), nil); err != nil {
+	id := workflowID(e.queue, attempt)
+	if err := e.client.GetWorkflow(ctx, id, "").Get(ctx, nil); err != nil {
 		t.Fatal(err)
 	}
 	if len(r.concluded) == 0 {
 		t.Error("the run was not concluded")
 	}
+	return id
+}
 
-	listed, err := e.client.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	var longest, largest int
-	for _, info := range listed.GetExecutions() {
-		history := e.client.GetWorkflowHistory(t.Context(), info.GetExecution().GetWorkflowId(), info.GetExecution().GetRunId(), false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
-		for length := 1; history.HasNext(); length++ {
-			event, err := history.Next()
-			if err != nil {
-				t.Fatal(err)
-			}
-			longest, largest = max(longest, length), max(largest, proto.Size(event))
+// Temporal ends a workflow at 51,200 events and refuses a payload of 2 MB, which a
+// run of 20,000 steps would pass. To be quick, this test lowers both limits until a
+// run of 900 steps would pass them: it has three events or more for each step, and
+// a graph of about 690 kB.
+func TestALargeRunStaysWithinTemporalsLimits(t *testing.T) {
+	t.Parallel()
+	const steps, width = 900, 300
+	r := &instantRunner{t: t, nodes: make([]schedule.Node, steps), concluded: make(chan struct{}, 8)}
+	for i := width; i < steps; i++ {
+		layerAbove := (i/width - 1) * width
+		for parent := range width {
+			r.nodes[i].Needs = append(r.nodes[i].Needs, layerAbove+parent)
 		}
 	}
-	t.Logf("%d histories, the longest of %d events, the largest event of %d bytes", len(listed.GetExecutions()), longest, largest)
-	if longest == 0 || longest > 10_240 || largest > 512<<10 {
-		t.Error("Temporal warns from 10,240 events, and from payloads of 512 KiB")
+	server := testserver.StartTemporal(t,
+		"limit.historyCount.suggestContinueAsNew=1000", "limit.historyCount.error=2600",
+		"limit.blobSize.warn=524288", "limit.blobSize.error=524288")
+	config := TemporalConfig{Address: server.Addr(), Namespace: "default", TaskQueue: "trouve"}
+	drive(t, dial(t, config, r, Limits{MaxSteps: 256, Drain: time.Second}), r)
+}
+
+func TestActivitiesHaveFourHeartbeatIntervalsToReport(t *testing.T) {
+	t.Parallel()
+	r := &instantRunner{t: t, nodes: make([]schedule.Node, 1), concluded: make(chan struct{}, 8)}
+	config := TemporalConfig{Address: testserver.StartTemporal(t).Addr(), Namespace: "default", TaskQueue: "trouve"}
+	e := dial(t, config, r, Limits{MaxSteps: 1, Drain: time.Second, HeartbeatInterval: 30 * time.Second})
+	id := drive(t, e, r)
+
+	var timeouts []time.Duration
+	history := e.client.GetWorkflowHistory(t.Context(), id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+	for history.HasNext() {
+		event, err := history.Next()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if scheduled := event.GetActivityTaskScheduledEventAttributes(); scheduled != nil {
+			timeouts = append(timeouts, scheduled.GetHeartbeatTimeout().AsDuration())
+		}
+	}
+	if want := slices.Repeat([]time.Duration{2 * time.Minute}, 4); !slices.Equal(timeouts, want) {
+		t.Errorf("the activities have the heartbeat timeouts %v, want %v", timeouts, want)
 	}
 }

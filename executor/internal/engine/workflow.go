@@ -12,7 +12,8 @@ import (
 )
 
 // These names, and the JSON of the arguments, are in the histories of running
-// workflows. A change in what driveAttempt does needs a new workflow name.
+// workflows. A change in the activities that the workflow starts, or in their order,
+// needs a new workflow name. TestAHistoryOfTheReleaseReplays checks that.
 const (
 	workflowName     = "trouve.v1.Run"
 	sweepActivity    = "Sweep"
@@ -23,30 +24,33 @@ const (
 )
 
 const (
-	heartbeatInterval = time.Second
-	heartbeatTimeout  = 4 * time.Second
 	// workflowTaskTimeout is how long a dead executor can hold up a workflow.
 	workflowTaskTimeout = 5 * time.Second
-	// stepTimeout is one that Temporal requires. A run has its own.
+	// stepTimeout is set only because Temporal requires one. The runner enforces the
+	// timeout of a run.
 	stepTimeout = 30 * 24 * time.Hour
 )
 
 func stepQueue(queue string) string { return queue + "-steps" }
 
-// driveAttempt is the workflow of one attempt.
-//
-// It keeps nothing that the store does not have. So when its history grows long
-// it simply starts afresh, without waiting for the steps in flight: they run on
-// under their leases, and its successor finds them started and waits for them.
-func driveAttempt(ctx workflow.Context, a store.Attempt) error {
-	options := workflow.ActivityOptions{
+// attemptWorkflow is the workflow that drives one attempt.
+type attemptWorkflow struct {
+	// heartbeatTimeout is the silence after which Temporal gives an activity to
+	// another executor.
+	heartbeatTimeout time.Duration
+}
+
+func (w attemptWorkflow) run(ctx workflow.Context, a store.Attempt) error {
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: stepTimeout,
-		HeartbeatTimeout:    heartbeatTimeout,
-		// An activity fails only when an executor or the store is lost. The runner
-		// counts a step's own retries.
-		RetryPolicy: &temporal.RetryPolicy{InitialInterval: retryDelay, BackoffCoefficient: 1.2, MaximumInterval: 5 * time.Second},
-	}
-	ctx = workflow.WithActivityOptions(ctx, options)
+		HeartbeatTimeout:    w.heartbeatTimeout,
+		// An activity fails only when an executor or the store is lost, or when the
+		// executor lacks the run's environment. So it is retried without limit. The
+		// runner counts a step's own retries.
+		RetryPolicy: &temporal.RetryPolicy{
+			InitialInterval: retryDelay, BackoffCoefficient: 1.2, MaximumInterval: 5 * time.Second,
+		},
+	})
 	if err := workflow.ExecuteActivity(ctx, sweepActivity, a).Get(ctx, nil); err != nil {
 		return err
 	}
@@ -54,32 +58,51 @@ func driveAttempt(ctx workflow.Context, a store.Attempt) error {
 	if err != nil {
 		return err
 	}
+	if err := runSteps(ctx, a, steps); err != nil {
+		return err
+	}
+	return workflow.ExecuteActivity(ctx, concludeActivity, a).Get(ctx, nil)
+}
 
-	news := workflow.NewSelector(ctx)
-	news.AddReceive(workflow.GetSignalChannel(ctx, releaseSignal), func(signals workflow.ReceiveChannel, _ bool) {
+// runSteps starts each step when it is ready, and returns when none is left.
+//
+// The workflow keeps nothing that the store does not have. So when its history grows
+// long it continues as a new workflow, without waiting for the steps in flight. They
+// run on under their leases, and the new workflow finds them started and waits for them.
+func runSteps(ctx workflow.Context, a store.Attempt, steps *schedule.Scheduler) error {
+	updates := workflow.NewSelector(ctx)
+	updates.AddReceive(workflow.GetSignalChannel(ctx, releaseSignal), func(signals workflow.ReceiveChannel, _ bool) {
 		var position int
 		signals.Receive(ctx, &position)
 		steps.Release(position)
 	})
+
+	var activityErr error
 	stepCtx := workflow.WithTaskQueue(ctx, stepQueue(workflow.GetInfo(ctx).TaskQueueName))
-	for started := 0; err == nil; news.Select(ctx) {
-		if started > 0 && workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
-			return workflow.NewContinueAsNewError(ctx, workflowName, a)
-		}
+	start := func(position int) {
+		request := stepRequest{Attempt: a, Position: position, Awaited: steps.Awaited(position)}
+		updates.AddFuture(workflow.ExecuteActivity(stepCtx, stepActivity, request), func(ended workflow.Future) {
+			var result runner.Result
+			activityErr = ended.Get(ctx, &result)
+			result.Apply(steps, position)
+		})
+	}
+
+	for {
 		for position, ok := steps.Next(); ok; position, ok = steps.Next() {
-			started++
-			request := stepRequest{Attempt: a, Position: position, Awaited: steps.Awaited(position)}
-			news.AddFuture(workflow.ExecuteActivity(stepCtx, stepActivity, request), func(f workflow.Future) {
-				var result runner.Result
-				err = f.Get(ctx, &result)
-				result.Apply(steps, position)
-			})
+			start(position)
 		}
 		if !steps.Busy() {
-			return workflow.ExecuteActivity(ctx, concludeActivity, a).Get(ctx, nil)
+			return nil
+		}
+		updates.Select(ctx) // This waits for one signal or result, and calls its function above.
+		if activityErr != nil {
+			return activityErr
+		}
+		if workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
+			return workflow.NewContinueAsNewError(ctx, workflowName, a)
 		}
 	}
-	return err
 }
 
 // loadSchedule gets the steps in pages, each within Temporal's limit on a payload.
@@ -90,7 +113,8 @@ func loadSchedule(ctx workflow.Context, a store.Attempt) (*schedule.Scheduler, e
 		if err := workflow.ExecuteActivity(ctx, scheduleActivity, a, len(nodes)).Get(ctx, &page); err != nil {
 			return nil, err
 		}
-		if nodes = append(nodes, page.Nodes...); !page.More {
+		nodes = append(nodes, page.Nodes...)
+		if !page.More {
 			return schedule.New(nodes, page.Threads), nil
 		}
 	}
