@@ -15,7 +15,7 @@ PYTHON := $(firstword $(wildcard $(TOOLS)/conda/bin/python3) python3)
 VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 ARCHIVE = trouve_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH)
 
-.PHONY: build demo test lint generate python-stubs tools bench dist cluster-demo clean help
+.PHONY: build demo test test-all lint generate python-stubs tools bench dist cluster-demo clean help
 
 build: ## Build the CLI and both services in bin/
 	go build -ldflags='$(GO_LDFLAGS)' -o bin/ ./client/cmd/trouve
@@ -25,7 +25,10 @@ demo: build ## Build the example shop on the sandbox, and then load new rows int
 	PATH="$(CURDIR)/bin:$$PATH" examples/shop/demo.sh
 
 # -count=1, because Go's test cache cannot see the programs that tests start.
-test: .tools/go/gotestsum ## Run the tests, and list any that were skipped
+test: .tools/go/gotestsum ## Run the quick tests, which need no server
+	gotestsum --format-hide-empty-pkg --hide-summary=skipped -- -short -count=1 $(TEST_FLAGS) $(PACKAGES)
+
+test-all: .tools/go/gotestsum ## Run every test, and list any that were skipped
 	gotestsum --format-hide-empty-pkg -- -count=1 -timeout=45m $(TEST_FLAGS) $(PACKAGES)
 
 lint: python-stubs ## Check the Go, proto, Python and shell code

@@ -9,7 +9,7 @@ dependencies:
   - ruff=0.16
   - shellcheck=0.11
   - types-protobuf
-  # make test
+  # make test-all
   - docker-compose
   - grpcio-tools
   - grpcurl
