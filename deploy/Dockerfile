@@ -38,8 +38,9 @@ ENV TROUVE_LISTEN=:7071
 EXPOSE 7071
 ENTRYPOINT ["/trouve-executor"]
 
-# The CLI links DuckDB for the sandbox, and so needs the C and C++ libraries.
-FROM debian:bookworm-slim AS cli
+# The CLI links DuckDB for the sandbox, and so needs the C and C++ libraries. It
+# also needs python3, with which it loads Python projects.
+FROM python:3.11-slim-bookworm AS cli
 COPY --from=source /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=source --chown=65532:65532 /rootfs/data /data
 COPY --from=build-cli /out/trouve /usr/local/bin/
