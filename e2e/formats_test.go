@@ -1,4 +1,4 @@
-package workload_test
+package e2e
 
 import (
 	"fmt"
@@ -6,8 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/testing/protocmp"
 
 	"github.com/trouve-sql/trouve/e2e/bench/workload"
 	"github.com/trouve-sql/trouve/e2e/harness"
@@ -15,10 +17,9 @@ import (
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
 
-const size = 200
-
-func TestBothFormatsGiveOnePlanThatBuildsTwice(t *testing.T) {
+func TestSQLAndPythonGiveOnePlanThatBuildsTwice(t *testing.T) {
 	t.Parallel()
+	const size = 200
 	testserver.Tool(t, "python3")
 	project := workload.Layered(size)
 	sqlDir, pythonDir := project.Write(t, workload.SQL), project.Write(t, workload.Python)
@@ -42,9 +43,14 @@ func TestBothFormatsGiveOnePlanThatBuildsTwice(t *testing.T) {
 			if len(fromSQL.GetSteps()) != size || len(fromPython.GetSteps()) != size {
 				t.Fatalf("the plans have %d and %d steps, want %d", len(fromSQL.GetSteps()), len(fromPython.GetSteps()), size)
 			}
+			// The source maps differ, because they name the files.
+			sourceMaps := protocmp.IgnoreMessages(&trouvev1.SourceMap{})
 			for i, step := range fromSQL.GetSteps() {
-				if other := fromPython.GetSteps()[i]; !proto.Equal(step, other) || !strings.HasPrefix(step.GetTarget(), test.targets) {
-					t.Fatalf("want one step, which writes %s...\nfrom SQL:    %v\nfrom Python: %v", test.targets, step, other)
+				if diff := cmp.Diff(step, fromPython.GetSteps()[i], protocmp.Transform(), sourceMaps); diff != "" {
+					t.Fatalf("%s (-SQL +Python):\n%s", step.GetTrouve(), diff)
+				}
+				if !strings.HasPrefix(step.GetTarget(), test.targets) {
+					t.Fatalf("the target %s does not start with %s", step.GetTarget(), test.targets)
 				}
 			}
 
@@ -61,8 +67,8 @@ func checkRun(t *testing.T, project workload.Project, nth int, events string) {
 	var got, want []string
 	for line := range strings.Lines(events) {
 		var event trouvev1.Event
-		if decode(t, line, &event); event.GetStepFinished() != nil {
-			step := event.GetStepFinished()
+		decode(t, line, &event)
+		if step := event.GetStepFinished(); step != nil {
 			got = append(got, fmt.Sprint(step.GetTrouve(), " ", step.GetMode(), " ", step.GetRowCount()))
 		}
 	}
@@ -81,7 +87,8 @@ func checkRun(t *testing.T, project workload.Project, nth int, events string) {
 		}
 		want = append(want, fmt.Sprint(trouve.Name(), " ", mode, " ", rows))
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		t.Errorf("run %d:\n got %q\nwant %q", nth, got, want)
 	}
 }

@@ -2,8 +2,10 @@ package cluster
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -14,6 +16,7 @@ import (
 	"github.com/trouve-sql/trouve/e2e/harness"
 	"github.com/trouve-sql/trouve/internal/testing/testserver"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // Each case starts three executors together on an empty database, so each also
@@ -34,6 +37,7 @@ func TestCluster(t *testing.T) {
 		{"SIGTERM lets steps drain", testDrain},
 		{"nothing goes wrong", testUndisturbed},
 		{"any executor answers any call", testAnyExecutor},
+		{"one executor of two lacks a new environment", testMissingEnvironment},
 		{"no secret is kept or shown", testSecrets},
 	} {
 		group.Run(c.name, func(t *testing.T) { c.test(t, services) })
@@ -59,22 +63,22 @@ func testKill(t *testing.T, s harness.Services) {
 
 func testFreeze(t *testing.T, s harness.Services) {
 	r := startRun(t, s)
-	zombie := r.Executors[0]
-	zombie.Signal(t, syscall.SIGSTOP)
+	frozen := r.Executors[0]
+	frozen.Signal(t, syscall.SIGSTOP)
 	open(r.gates[1:]...)
-	r.Client = connect(t, r.Executors[1]) // a call to the zombie would wait for a ping to fail
+	r.Client = connect(t, r.Executors[1]) // a call to the frozen executor would wait for a ping to fail
 	r.finish(t)
 	r.check(t)
 
 	// Its commit reaches the warehouse only now, when the run is over.
 	before := r.summary(t)
-	zombie.Signal(t, syscall.SIGCONT)
+	frozen.Signal(t, syscall.SIGCONT)
 	open(r.gates[0])
-	awaitLog(t, zombie.Server, "step left for another holder", stepsEach)
-	stopGently(t, zombie)
+	awaitLog(t, frozen.Server, "step left for another holder", stepsEach)
+	stopGently(t, frozen)
 	r.check(t)
 	if after := r.summary(t); !proto.Equal(before, after) {
-		t.Errorf("the zombie changed the run from %v to %v", before, after)
+		t.Errorf("the frozen executor changed the run from %v to %v", before, after)
 	}
 }
 
@@ -147,7 +151,7 @@ func testStoredButNotStarted(t *testing.T, s harness.Services) {
 	}
 
 	s.Temporal.Start(t)
-	r.watched = wander(t, r.Cluster, r.id)
+	r.watched = watchRoundRobin(t, r.Cluster, r.id)
 	r.finish(t)
 	r.check(t)
 }
@@ -194,6 +198,27 @@ func testAnyExecutor(t *testing.T, s harness.Services) {
 		if len(runs) != 2 || !proto.Equal(runs[0], want) || !proto.Equal(r.summary(t), want) {
 			t.Errorf("the runs are %v, want two, of which the first is %v", runs, want)
 		}
+	}
+}
+
+func testMissingEnvironment(t *testing.T, s harness.Services) {
+	shared := []string{
+		"--store", s.Postgres.NewDatabase(t), "--temporal", s.Temporal.Addr(), "--temporal-task-queue", rand.Text(),
+	}
+	outdated := harness.StartProxied(t, s.Sandbox, shared...) // It has "dev", but not "prod".
+	// With one slot, this executor cannot take all of the steps at once.
+	current := harness.StartExecutor(t, append(shared, "--environments", s.Sandbox.Environments, "--max-steps", "1")...)
+
+	plan := harness.Plan(t, s.Planner, "prod", project(newDatabase(), 1)...)
+	executor := client.NewExecutor(harness.Dial(t, client.Options{}, current))
+	events := harness.Succeed(t, executor.Execute(harness.Context(t), &trouvev1.ExecuteRequest{Plan: plan}))
+
+	isWaiting := func(e *trouvev1.Event) bool { return e.GetNotice().GetCode() == reason.WaitingForEnvironment }
+	if !slices.ContainsFunc(events, isWaiting) {
+		t.Error("no notice says that an executor lacked the environment")
+	}
+	if strings.Contains(outdated.Output(), "Activity error") {
+		t.Error("the executor logged an error for a step that it left to the other")
 	}
 }
 

@@ -62,7 +62,7 @@ func startRun(t *testing.T, s harness.Services, flags ...string) *run {
 		t.Fatal(err)
 	}
 	r.id = accepted.GetRunId()
-	r.watched = wander(t, r.Cluster, r.id)
+	r.watched = watchRoundRobin(t, r.Cluster, r.id)
 	for _, g := range r.gates {
 		for range stepsEach {
 			harness.Receive(t, "the steps to spread over the executors", g.holding)

@@ -18,10 +18,10 @@ const (
 	visitTime   = 2 * time.Second
 )
 
-// wander watches a run from each executor in turn, dead or alive, and delivers
+// watchRoundRobin watches a run from each executor in turn, dead or alive, and delivers
 // all that it has seen once a stream ends well. It does without the client
 // library, which would hide an event that came twice.
-func wander(t *testing.T, c *harness.Cluster, runID string) <-chan []*trouvev1.Event {
+func watchRoundRobin(t *testing.T, c *harness.Cluster, runID string) <-chan []*trouvev1.Event {
 	t.Helper()
 	var services []trouvev1.ExecutorServiceClient
 	for _, e := range c.Executors {

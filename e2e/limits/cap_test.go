@@ -2,8 +2,6 @@ package limits
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -29,9 +27,9 @@ func planCapped(t *testing.T, dir string) harness.Result {
 	return harness.Try(t, harness.Command(t, dir, "sh", capped("trouve", "plan")...))
 }
 
-func startCapped(t *testing.T, program string) *harness.Server {
+func startCapped(t *testing.T, command ...string) *harness.Server {
 	t.Helper()
-	return harness.StartServer(t, t.TempDir(), "sh", capped(program)...)
+	return harness.StartServer(t, t.TempDir(), "sh", capped(command...)...)
 }
 
 // paddedQuery returns a valid query of the given length.
@@ -40,27 +38,21 @@ func paddedQuery(length int) string {
 	return strings.Replace(query, "**", "*"+strings.Repeat("x", length-len(query))+"*", 1)
 }
 
-// Without this test, the others could pass under a cap that does nothing.
+// Without this test, the others could pass under a cap that does nothing. The
+// program under the cap is dd, which allocates one block of the size that it is told.
 func TestTheCapBites(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux counts mapped memory in RLIMIT_DATA")
 	}
-	dir := t.TempDir()
-	first := harness.WriteFile(t, dir, "db/s/t.sql", paddedQuery(1<<20))
-	if result := planCapped(t, dir); result.Code != 0 {
-		t.Fatalf("one large file does not fit under the cap: %+v", result)
+	allocate := func(mib int) harness.Result {
+		args := capped("dd", "if=/dev/zero", "of=/dev/null", "count=1", fmt.Sprint("bs=", mib<<20))
+		return harness.Try(t, harness.Command(t, t.TempDir(), "sh", args...))
 	}
-	for i := range capMiB {
-		if err := os.Link(first, filepath.Join(dir, "db", "s", fmt.Sprintf("t%d.sql", i))); err != nil {
-			t.Fatal(err)
-		}
+	if result := allocate(capMiB - 32); result.Code != 0 {
+		t.Errorf("a block just under the cap was refused: %+v", result)
 	}
-	if result := planCapped(t, dir); !outOfMemory(result.Stderr) {
-		t.Errorf("%d MiB of SQL did not exhaust the memory: exit code %d\n%.2000s", capMiB, result.Code, result.Stderr)
+	if result := allocate(capMiB + 1); result.Code == 0 {
+		t.Errorf("a block over the cap was allowed: %+v", result)
 	}
-}
-
-func outOfMemory(stderr string) bool {
-	return strings.Contains(stderr, "out of memory") || strings.Contains(stderr, "cannot allocate memory")
 }

@@ -18,6 +18,7 @@ import (
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
+	"github.com/trouve-sql/trouve/internal/retry"
 	"github.com/trouve-sql/trouve/internal/server/auth"
 	"github.com/trouve-sql/trouve/internal/testing/testserver"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
@@ -53,6 +54,9 @@ func (f fake) WatchRun(r *trouvev1.WatchRunRequest, stream grpc.ServerStreamingS
 
 func (f fake) service() Service { return Service{Desc: &trouvev1.ExecutorService_ServiceDesc, Impl: f} }
 
+// waitTimeout bounds every wait. It only has to tell a hang from a busy machine.
+const waitTimeout = 2 * time.Minute
+
 // serve runs a server on a free port until stop is called or the test ends.
 func serve(t *testing.T, c Config, service Service) (addr string, stop func() error) {
 	t.Helper()
@@ -60,17 +64,32 @@ func serve(t *testing.T, c Config, service Service) (addr string, stop func() er
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error, 1)
 	go func() { done <- Serve(ctx, c, slog.New(slog.NewTextHandler(t.Output(), nil)), service) }()
-	stop = sync.OnceValue(func() error { cancel(); return <-done })
+	stop = sync.OnceValue(func() error {
+		cancel()
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(waitTimeout):
+			t.Error("the server did not stop")
+			return nil
+		}
+	})
 	t.Cleanup(func() { _ = stop() })
-	for {
-		if conn, err := net.Dial("tcp", c.Listen); err == nil && conn.Close() == nil {
-			return c.Listen, stop
-		}
-		if len(done) > 0 {
-			t.Fatal(stop())
-		}
-		time.Sleep(5 * time.Millisecond)
+
+	untilListening := retry.Policy{
+		FirstPause: 5 * time.Millisecond, Timeout: waitTimeout, Retryable: func(error) bool { return len(done) == 0 },
 	}
+	err := retry.Do(ctx, untilListening, func() error {
+		conn, err := net.Dial("tcp", c.Listen)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	})
+	if err != nil {
+		t.Fatal(errors.Join(err, stop()))
+	}
+	return c.Listen, stop
 }
 
 func dial(t *testing.T, addr string, creds credentials.TransportCredentials) *grpc.ClientConn {
@@ -91,7 +110,9 @@ func getRun(ctx context.Context, conn *grpc.ClientConn, id string) error {
 // watch opens a stream and returns the function that waits for its next message.
 func watch(t *testing.T, conn *grpc.ClientConn, id string) (next func() error) {
 	t.Helper()
-	stream, err := trouvev1.NewExecutorServiceClient(conn).WatchRun(t.Context(), &trouvev1.WatchRunRequest{RunId: id})
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
+	t.Cleanup(cancel)
+	stream, err := trouvev1.NewExecutorServiceClient(conn).WatchRun(ctx, &trouvev1.WatchRunRequest{RunId: id})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// patience bounds every wait. It only has to tell a hang from a busy machine.
-	patience = 2 * time.Minute
+	// waitTimeout bounds every wait. It only has to tell a hang from a busy machine.
+	waitTimeout = 2 * time.Minute
 	// logTail is how many bytes of a process's output a failed test shows.
 	logTail = 8 << 10
 )
@@ -77,9 +77,9 @@ func (p *Process) Wait(t testing.TB) *os.ProcessState {
 	t.Helper()
 	select {
 	case <-p.exited:
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		p.Signal(t, os.Kill)
-		t.Fatalf("%s did not exit within %v", p, patience)
+		t.Fatalf("%s did not exit within %v", p, waitTimeout)
 	}
 	return p.cmd.ProcessState
 }
@@ -95,14 +95,14 @@ func (p *Process) Stop(t testing.TB, signal os.Signal) *os.ProcessState {
 // exits first.
 func (p *Process) Await(t testing.TB, ready func(context.Context) error) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
 	defer cancel()
 	for err := ready(ctx); err != nil; err = ready(ctx) {
 		select {
 		case <-p.exited:
 			t.Fatalf("%s ended (%v) before it was ready: %v", p, p.cmd.ProcessState, err)
 		case <-ctx.Done():
-			t.Fatalf("%s was not ready within %v: %v", p, patience, err)
+			t.Fatalf("%s was not ready within %v: %v", p, waitTimeout, err)
 		case <-time.After(20 * time.Millisecond):
 		}
 	}

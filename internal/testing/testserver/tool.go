@@ -67,17 +67,31 @@ func Missing(t testing.TB, what string) {
 	end("%s is not installed: run `make tools`", what)
 }
 
-// FreeAddr returns a loopback address that nothing listens on. Its port is below
-// those that the kernel hands out, so no connection takes it during a restart.
+// FreeAddr returns a loopback address that nothing listens on, and reserves it until
+// the test ends, so that a server can start on it later and can restart.
+//
+// The reservation is a UDP socket on the same port. That leaves the TCP port free for
+// the server, but keeps every other call of FreeAddr off it, in any process. The port
+// is below those that the kernel hands out, so no outgoing connection takes it either.
 func FreeAddr(t testing.TB) string {
 	t.Helper()
 	const first, count = 15000, 17000
 	for range 100 {
 		addr := net.JoinHostPort("127.0.0.1", strconv.Itoa(first+rand.N(count)))
-		if listener, err := net.Listen("tcp", addr); err == nil && listener.Close() == nil {
+		if reserve(t, addr) {
 			return addr
 		}
 	}
 	t.Fatal("found no free port")
 	return ""
+}
+
+func reserve(t testing.TB, addr string) bool {
+	reservation, err := net.ListenPacket("udp", addr)
+	if err != nil {
+		return false
+	}
+	t.Cleanup(func() { _ = reservation.Close() })
+	listener, err := net.Listen("tcp", addr)
+	return err == nil && listener.Close() == nil
 }
