@@ -137,7 +137,8 @@ func (d demo) follow(request *trouvev1.ExecuteRequest, want trouvev1.RunState) (
 			d.Fatal(err)
 		}
 		at := event.GetTime().AsTime()
-		switch begun, ended, run := event.GetStepStarted(), event.GetStepFinished(), event.GetRunFinished(); {
+		begun, ended, run := event.GetStepStarted(), event.GetStepFinished(), event.GetRunFinished()
+		switch {
 		case begun != nil && started[begun.GetTrouve()]:
 			again = at
 			show(at, "taken over", begun.GetTrouve())

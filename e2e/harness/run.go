@@ -38,7 +38,8 @@ func Succeed(t testing.TB, stream iter.Seq2[*trouvev1.Event, error]) []*trouvev1
 		if step := event.GetStepFinished(); step.GetError() != nil {
 			t.Logf("%s: %v", step.GetTrouve(), step.GetError())
 		}
-		events, run = append(events, event), event.GetRunFinished()
+		events = append(events, event)
+		run = event.GetRunFinished()
 	}
 	if run.GetState() != trouvev1.RunState_RUN_STATE_SUCCEEDED {
 		t.Fatalf("the run ended as %v", run)

@@ -7,12 +7,12 @@ import (
 	"time"
 )
 
-// patience bounds a wait. It only has to tell a hang from a busy machine.
-const patience = 2 * time.Minute
+// waitTimeout bounds a wait. It only has to tell a hang from a busy machine.
+const waitTimeout = 2 * time.Minute
 
 // Context returns a context that ends with the test, or when a wait has surely hung.
 func Context(t testing.TB) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
 	t.Cleanup(cancel)
 	return ctx
 }
@@ -22,8 +22,8 @@ func Receive[T any](t testing.TB, what string, c <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-c:
-	case <-time.After(patience):
-		t.Fatalf("waited %v for %s", patience, what)
+	case <-time.After(waitTimeout):
+		t.Fatalf("waited %v for %s", waitTimeout, what)
 	}
 	return value
 }

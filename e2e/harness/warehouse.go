@@ -36,7 +36,8 @@ func (s *Sandbox) Select(t testing.TB, statements ...string) []string {
 
 	result := &snowflake.Result{}
 	for _, sql := range statements {
-		if result, err = session.Query(t.Context(), sql); err != nil {
+		result, err = session.Query(t.Context(), sql)
+		if err != nil {
 			t.Fatalf("%s: %v", sql, err)
 		}
 	}

@@ -35,33 +35,33 @@ func WithMetadata(code codes.Code, reason, message string, metadata map[string]s
 	return detailed(code, message, &errdetails.ErrorInfo{Domain: domain, Reason: reason, Metadata: metadata})
 }
 
-// InvalidField returns the error for one mistake in one field of a request.
+// InvalidField returns the error for one bad field of a request.
 func InvalidField(field, format string, args ...any) error {
 	return Invalid(&trouvev1.Diagnostic{Code: reason.InvalidField, Field: field, Message: fmt.Sprintf(format, args...)})
 }
 
-// Invalid returns the INVALID_ARGUMENT error for one or more mistakes.
-func Invalid(mistakes ...*trouvev1.Diagnostic) error {
-	info := &errdetails.ErrorInfo{Domain: domain, Reason: mistakes[0].GetCode()}
+// Invalid returns the INVALID_ARGUMENT error for one or more diagnostics.
+func Invalid(diagnostics ...*trouvev1.Diagnostic) error {
+	info := &errdetails.ErrorInfo{Domain: domain, Reason: diagnostics[0].GetCode()}
 	fields := &errdetails.BadRequest{}
 	var lines []string
-	for i, mistake := range mistakes {
-		if mistake.GetCode() != info.GetReason() {
+	for i, diagnostic := range diagnostics {
+		if diagnostic.GetCode() != info.GetReason() {
 			info.Reason = reason.InvalidRequest
 		}
 		if i < maxQuoted {
-			lines = append(lines, Format(mistake))
+			lines = append(lines, Format(diagnostic))
 		}
 		if i < maxDetailed {
 			fields.FieldViolations = append(fields.FieldViolations, &errdetails.BadRequest_FieldViolation{
-				Field: mistake.GetField(), Reason: mistake.GetCode(), Description: mistake.GetMessage(),
+				Field: diagnostic.GetField(), Reason: diagnostic.GetCode(), Description: diagnostic.GetMessage(),
 			})
 		}
 	}
-	if more := len(mistakes) - maxQuoted; more > 0 {
+	if more := len(diagnostics) - maxQuoted; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	list := &trouvev1.Diagnostics{Diagnostics: mistakes[:min(len(mistakes), maxDetailed)]}
+	list := &trouvev1.Diagnostics{Diagnostics: diagnostics[:min(len(diagnostics), maxDetailed)]}
 	return detailed(codes.InvalidArgument, strings.Join(lines, "\n"), info, fields, list)
 }
 
@@ -76,7 +76,7 @@ func detailed(code codes.Code, message string, details ...protoadapt.MessageV1) 
 // Reason returns the reason of a status error, or "" if it has none.
 func Reason(err error) string { return detail[*errdetails.ErrorInfo](err).GetReason() }
 
-// Diagnostics returns the mistakes that an error from [Invalid] lists.
+// Diagnostics returns the diagnostics that an error from [Invalid] lists.
 func Diagnostics(err error) []*trouvev1.Diagnostic {
 	return detail[*trouvev1.Diagnostics](err).GetDiagnostics()
 }

@@ -39,7 +39,8 @@ func LoadTokens(path string) (*Tokens, error) {
 	}
 	entries, err := parseList(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s:%s: a tokens file must be one YAML list, each entry with `token` and `environments`", path, lineOf(err))
+		return nil, fmt.Errorf("%s:%s: a tokens file must be one YAML list, each entry with `token` and `environments`",
+			path, lineOf(err))
 	}
 	tokens := &Tokens{}
 	for _, entry := range entries {
@@ -54,9 +55,11 @@ func LoadTokens(path string) (*Tokens, error) {
 // documents, such as the one after a closing "---".
 func parseList(text []byte) ([]yaml.Node, error) {
 	var entries []yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
 		var list []yaml.Node
-		switch err := decoder.Decode(&list); {
+		err := decoder.Decode(&list)
+		switch {
 		case errors.Is(err, io.EOF) && len(entries) > 0:
 			return entries, nil
 		case err != nil:
@@ -103,12 +106,14 @@ func (t *Tokens) add(node *yaml.Node) error {
 func resolve(value string) (string, error) {
 	token := strings.TrimSpace(value)
 	if match := variable.FindStringSubmatch(token); match != nil {
-		if token = strings.TrimSpace(os.Getenv(match[1])); token == "" {
+		token = strings.TrimSpace(os.Getenv(match[1]))
+		if token == "" {
 			return "", fmt.Errorf("the token comes from $%s, which is not set", match[1])
 		}
 	}
 	if len(token) < minTokenLength || !headerWord.MatchString(token) {
-		return "", fmt.Errorf("a token needs %d or more ASCII characters and no spaces: `openssl rand -hex 32` makes one", minTokenLength)
+		return "", fmt.Errorf("a token needs %d or more ASCII characters and no spaces: `openssl rand -hex 32` makes one",
+			minTokenLength)
 	}
 	return token, nil
 }

@@ -26,6 +26,8 @@ const (
 	exitBadFlag = 2
 )
 
+const flagsHeading = "Flags, each of which can also be set as a variable (--log-level is $TROUVE_LOG_LEVEL):"
+
 // A Program is a command that serves one gRPC service.
 type Program struct {
 	// Name is the command's name.
@@ -62,14 +64,14 @@ func (p Program) run(ctx context.Context, args []string, stdout, stderr io.Write
 	}
 	var s settings
 	flags := p.flags(&s)
-	switch err := flags.Parse(args); {
+	err := flags.Parse(args)
+	switch {
 	case err != nil:
 		return badFlag(err)
 	case flags.NArg() > 0:
 		return badFlag(errors.New("it takes flags only, and no other arguments"))
 	case s.help:
-		fmt.Fprintf(stdout, "%s\n\nFlags, each of which can also be set as a variable (--log-level is $TROUVE_LOG_LEVEL):\n%s",
-			p.About, flags.FlagUsages())
+		fmt.Fprintf(stdout, "%s\n\n%s\n%s", p.About, flagsHeading, flags.FlagUsages())
 		return 0
 	case s.version:
 		fmt.Fprintln(stdout, p.Name, version.String())
@@ -79,7 +81,7 @@ func (p Program) run(ctx context.Context, args []string, stdout, stderr io.Write
 		return badFlag(err)
 	}
 	log, err := s.telemetry.Logger(stderr)
-	if err = errors.Join(err, s.server.Validate()); err != nil {
+	if err := errors.Join(err, s.server.Validate()); err != nil {
 		return badFlag(err)
 	}
 	if err := p.serve(ctx, &s, log); err != nil {

@@ -2,8 +2,6 @@ package rpcserver
 
 import (
 	"github.com/spf13/pflag"
-
-	"github.com/trouve-sql/trouve/internal/config/flagenv"
 )
 
 // Config says where a server listens and whom it lets in.
@@ -27,13 +25,12 @@ type Config struct {
 // AddFlags adds a flag for each field to fs.
 func (c *Config) AddFlags(fs *pflag.FlagSet, defaultListen string) {
 	fs.StringVar(&c.Listen, "listen", defaultListen, "serve gRPC on this `address`")
-	fs.StringVar(&c.HealthListen, "health-listen", "", "also serve health checks, and only those, without TLS on this `address`")
+	fs.StringVar(&c.HealthListen, "health-listen", "",
+		"also serve health checks, and only those, without TLS on this `address`")
 	fs.StringVar(&c.CertFile, "tls-cert", "", "serve TLS with the certificate in this PEM `file`")
 	fs.StringVar(&c.KeyFile, "tls-key", "", "the PEM `file` with the key of --tls-cert")
-	fs.StringVar(&c.ClientCAFile, "tls-client-ca", "", "require client certificates signed by an authority in this PEM `file`")
+	fs.StringVar(&c.ClientCAFile, "tls-client-ca", "",
+		"require client certificates signed by an authority in this PEM `file`")
 	fs.StringVar(&c.TokensFile, "tokens", "", "require a bearer token that is listed in this YAML `file`")
 	fs.BoolVar(&c.Insecure, "insecure", false, "allow listening beyond loopback without TLS or authentication")
 }
-
-// FlagsFromEnv is [flagenv.Apply].
-func FlagsFromEnv(fs *pflag.FlagSet) error { return flagenv.Apply(fs) }

@@ -24,7 +24,7 @@ type monitor struct {
 }
 
 func newMonitor(log *slog.Logger, services []Service) *monitor {
-	return &monitor{health.NewServer(), log, services, map[string]bool{}}
+	return &monitor{Server: health.NewServer(), log: log, services: services, failing: map[string]bool{}}
 }
 
 // watch checks the services until ctx ends.
@@ -42,7 +42,8 @@ func (m *monitor) watch(ctx context.Context) {
 func (m *monitor) check(ctx context.Context) {
 	allHealthy := true
 	for _, service := range m.services {
-		name, err := service.Desc.ServiceName, service.health(ctx)
+		name := service.Desc.ServiceName
+		err := service.health(ctx)
 		switch {
 		case ctx.Err() != nil:
 			return

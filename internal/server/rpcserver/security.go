@@ -18,7 +18,7 @@ import (
 	"github.com/trouve-sql/trouve/internal/server/auth"
 )
 
-// Validate returns the mistake in c, or in a file that it names, that would
+// Validate returns the error in c, or in a file that it names, that would
 // keep Serve from starting. Call it before opening a service that starts work
 // of its own.
 func (c *Config) Validate() error {
@@ -68,7 +68,8 @@ func (c *Config) checkExposure(log *slog.Logger) error {
 	}
 	lack := strings.Join(missing, " and ")
 	if !c.Insecure {
-		return fmt.Errorf("refusing to listen on %q, which is beyond loopback, without %s; pass --insecure if the network itself is trusted", c.Listen, lack)
+		return fmt.Errorf("refusing to listen on %q, which is beyond loopback, without %s; "+
+			"pass --insecure if the network itself is trusted", c.Listen, lack)
 	}
 	log.Warn("--insecure: serving beyond loopback without " + lack)
 	return nil
@@ -94,7 +95,7 @@ func (c *Config) tlsConfig() (*tls.Config, error) {
 }
 
 // requireToken authenticates every call but health checks. It is a tap handle
-// because an interceptor would run only after a stranger's message, of up to
+// because an interceptor would run only after an unknown caller's message, of up to
 // limits.MessageBytes, had been read and decoded.
 func requireToken(tokens *auth.Tokens) tap.ServerInHandle {
 	healthMethods := "/" + healthpb.Health_ServiceDesc.ServiceName + "/"
