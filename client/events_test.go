@@ -98,7 +98,7 @@ func TestWatchGivesUp(t *testing.T) {
 		return rpcerr.New(codes.Unavailable, "STORE_UNAVAILABLE", "no store")
 	}})
 	executor := dial(t, address, client.Options{})
-	executor.Patience = 200 * time.Millisecond //nolint:staticcheck // The old name must keep working.
+	executor.Patience = 200 * time.Millisecond // The old name must keep working.
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 
