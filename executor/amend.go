@@ -40,7 +40,14 @@ func (s *Service) amend(ctx context.Context, request *trouvev1.ExecuteRequest, a
 	if err != nil {
 		return err
 	}
-	oldPositions, err := plan.MatchAmended(old, amended)
+	progress, err := s.store.Progress(ctx, run.RunID)
+	if err != nil {
+		return err
+	}
+	if len(progress) != len(old.Steps) {
+		return cannotAmend(run, store.ErrRunChanged)
+	}
+	oldPositions, err := plan.MatchAmended(old, amended, func(position int) bool { return progress[position].Done() })
 	if err != nil {
 		return cannotAmend(run, err)
 	}
@@ -52,8 +59,13 @@ func (s *Service) amend(ctx context.Context, request *trouvev1.ExecuteRequest, a
 	for position, keys := range s.stepKeys(amended, environment) {
 		step := store.AmendedStep{Keys: keys, Added: true}
 		if oldPosition, found := oldPositions[keys.Trouve]; found {
-			step = amendedStep(keys, &old.Steps[oldPosition], &amended.Steps[position])
-			step.OldPosition = oldPosition
+			before := &old.Steps[oldPosition]
+			step = store.AmendedStep{
+				Keys:        keys,
+				OldPosition: oldPosition,
+				OldDigest:   before.LedgerDigest(),
+				SQLChanged:  !plan.SameSQL(before, &amended.Steps[position]),
+			}
 		}
 		amendment.Steps = append(amendment.Steps, step)
 	}
@@ -62,19 +74,6 @@ func (s *Service) amend(ctx context.Context, request *trouvev1.ExecuteRequest, a
 		return cannotAmend(run, err)
 	}
 	return err
-}
-
-func amendedStep(keys store.StepKeys, before, after *plan.Step) store.AmendedStep {
-	step := store.AmendedStep{Keys: keys, OldDigest: before.LedgerDigest()}
-	if !plan.SameSQL(before, after) {
-		step.WarningIfDone = &trouvev1.Notice{
-			Trouve:  after.GetTrouve(),
-			Code:    reason.AmendmentNotApplied,
-			Message: "this step succeeded before the run was amended, so its new SQL did not run; start a new run to apply it",
-			Warning: true,
-		}
-	}
-	return step
 }
 
 func cannotAmend(run store.RunRow, cause error) error {

@@ -103,10 +103,15 @@ func TestWhatAnAmendmentCannotDo(t *testing.T) {
 	otherTarget.Plan.Steps[0].Target = "d.s.elsewhere"
 	otherEnvironment := w.amendment(appending("t", good), table("other", good))
 	otherEnvironment.Plan.Environment = "folding"
+	fullRefresh := w.amendment(appending("t", good), table("other", good))
+	fullRefresh.Plan = w.planFor(&trouvev1.PlanRequest{
+		RunId: "r", RunMode: trouvev1.RunMode_RUN_MODE_FULL_REFRESH, Trouves: []*trouvev1.Trouve{appending("t", good), table("other", good)},
+	}).GetPlan()
 	for message, request := range map[string]*trouvev1.ExecuteRequest{
 		"no step for d.s.other":           w.amendment(appending("t", good)),
 		"builds d.s.t in another way":     w.amendment(upserting("t", good), table("other", good)),
 		"builds d.s.other in another way": w.amendment(appending("t", good), view("other", good)),
+		"is a full refresh of d.s.t":      fullRefresh,
 		"another target":                  otherTarget,
 		"environment dev":                 otherEnvironment,
 	} {
@@ -132,4 +137,35 @@ func TestAnAmendmentKeepsTheRunsPlaceInTheOrder(t *testing.T) {
 	_, err := w.Start(t.Context(), w.amendment(table("t", "select 1 as day")))
 	w.refused(err, codes.FailedPrecondition, reason.Superseded)
 	w.reports(w.execute(w.amendment(table("t", "select 2 as day"))).last, built)
+}
+
+func TestEveryLaterAmendmentWarnsOfSQLThatNeverRan(t *testing.T) {
+	w := newWorld(t)
+	w.execute(w.planRun(table("a", "select 1 as n"), table("b", "select nope from d.s.a")))
+	w.execute(w.amendment(table("a", "select 2 as n"), table("b", "select still_nope from d.s.a")))
+	o := w.execute(w.amendment(table("a", "select 2 as n"), table("b", "select n from d.s.a")))
+	w.contains(o.notices(), reason.AmendmentNotApplied)
+}
+
+func TestAFailedTestCannotMoveToAStepThatIsDone(t *testing.T) {
+	w := newWorld(t)
+	child := table("child", "select * from d.s.t")
+	w.execute(w.planRun(tested(table("t", "select -1 as n"), "select nope from d.s.child"), child))
+	_, err := w.Start(t.Context(), w.amendment(tested(table("t", "select -1 as n"), "select * from {{ this }} where n < 0"), child))
+	w.refused(err, codes.FailedPrecondition, reason.CannotAmend)
+	w.contains(err.Error(), "has not passed")
+}
+
+func TestAnAmendmentDoesNotFinishARebuildThatItNoLongerNeeds(t *testing.T) {
+	w := newWorld(t)
+	w.builtLog()
+	rebuilding := func(sql string) *trouvev1.Trouve {
+		load := appending("t", sql)
+		load.RunConfig.AutoRebuild = true
+		return load
+	}
+	w.cancelAt(w.planRun(rebuilding("select 2 as n, 0 as stray")), "REPLACE TABLE d.s.t ", false)
+	w.reports(w.execute(w.amendment(rebuilding("select 2 as n"))).last, failed(reason.CannotAmend))
+	w.holds("d.s.t", "1")
+	w.reports(w.execute(w.amendment(rebuilding("select 2 as n, 0 as wanted"))).last, rebuilt{Because: columnsChanged, Rows: 1})
 }

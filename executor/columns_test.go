@@ -86,13 +86,11 @@ func TestAnotherElementTypeIsAChangeOfColumns(t *testing.T) {
 	load := appending("t", "select [1.25] as amounts")
 	w.run(load, firstBuild)
 	w.proxy.Intercept(func(c *faultproxy.Call) {
-		scale := "2"
-		if c.SQL == "SELECT * FROM d.s.t" {
-			scale = "1"
-		}
 		c.Forward()
-		typed := `"type":"array","fields":[{"type":"fixed","precision":9,"scale":` + scale + `}]`
-		c.Reply = bytes.ReplaceAll(c.Reply, []byte(`"type":"array"`), []byte(typed))
+		for _, scale := range []string{"2", "1"} { // The query's column comes before the table's.
+			typed := `"fields":[{"type":"fixed","precision":9,"scale":` + scale + `}],"type": "array"`
+			c.Reply = bytes.Replace(c.Reply, []byte(`"type":"array"`), []byte(typed), 1)
+		}
 	})
 	message := w.run(load, failed(reason.ColumnsChanged)).last.GetError().GetMessage()
 	w.contains(message, "ARRAY(NUMBER(9,2)) in the query and ARRAY(NUMBER(9,1)) in the table")
@@ -143,4 +141,36 @@ func TestAViewThatARebuildBreaksIsNamed(t *testing.T) {
 	w.equal("warnings", len(warnings), 1)
 	w.equal("code", warnings[0].GetCode(), reason.BrokenView)
 	w.contains(warnings[0].GetMessage(), "d.s.everything")
+}
+
+func TestAnUpstreamThatIsReplacedDuringALoadChangesNoValue(t *testing.T) {
+	const everything = "select * from d.raw.src"
+	for name, test := range map[string]struct {
+		trouve             *trouvev1.Trouve
+		before, newColumns string
+		want               report
+		wantRows           string
+	}{
+		"in another order": {
+			trouve: appending("t", everything), before: "BEGIN", newColumns: "20::int as amt, 2::int as id",
+			want: oneMore, wantRows: "1,10; 2,20",
+		},
+		"with more decimals": {
+			trouve: upserting("t", everything), before: "CREATE OR REPLACE", newColumns: "2::int as id, 20.49 as amt",
+			want: failed(reason.ColumnsChanged), wantRows: "1,10",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.sql("create table d.raw.src as select 1::int as id, 10::int as amt")
+			w.run(test.trouve, firstBuild)
+			reached, resume := w.pause(test.before, false)
+			finish := w.start(w.service, w.plan(test.trouve))
+			reached()
+			w.sql("create or replace table d.raw.src as select " + test.newColumns)
+			resume()
+			w.reports(finish().last, test.want)
+			w.holds("d.s.t", test.wantRows)
+		})
+	}
 }

@@ -116,6 +116,7 @@ func (s *Service) stepKeys(p *plan.Plan, environment *envfile.Environment) []sto
 			Target:        account + " " + step.Target.Canonical(),
 			RebuildDigest: step.Rebuild.Query.Digest(),
 			LoadDigest:    step.Load.Query.Digest(),
+			Incremental:   step.HasLedger(),
 		}
 	}
 	return keys

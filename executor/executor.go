@@ -34,8 +34,8 @@ type Config struct {
 	StateDir string
 	// Store is the path of a SQLite file, or a postgres:// URL.
 	Store string
-	// Temporal makes this executor one of a cluster. It needs PostgreSQL, as
-	// PostgreSQL needs it.
+	// Temporal makes this executor one of a cluster. Temporal and a PostgreSQL
+	// store must be set together.
 	Temporal *TemporalConfig
 	// Sandbox returns the host:port at which a sandbox folder is served. By
 	// default, another process must be serving it.

@@ -42,12 +42,17 @@ func (w *world) awaitWaiting(request *trouvev1.ExecuteRequest) {
 }
 
 func TestARetryDuringALaterRunDoesNotOverwriteIt(t *testing.T) {
+	inOwnSchema := func(trouve *trouvev1.Trouve) *trouvev1.Trouve {
+		trouve.Name = "d.own.t"
+		return trouve
+	}
 	for name, test := range map[string]struct {
 		trouve *trouvev1.Trouve
-		write  string
+		// The later run is held at this statement, before the store knows that it writes.
+		holdAt string
 	}{
-		"a table":   {trouve: table("t", ofDay), write: "TABLE d.s.t "},
-		"an upsert": {trouve: upserting("t", ofDay), write: "MERGE"},
+		"a table":   {trouve: inOwnSchema(table("t", ofDay)), holdAt: "SHOW SCHEMAS LIKE 'OWN'"},
+		"an upsert": {trouve: inOwnSchema(upserting("t", ofDay)), holdAt: "MERGE"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -55,7 +60,7 @@ func TestARetryDuringALaterRunDoesNotOverwriteIt(t *testing.T) {
 			old := w.planDay("1", test.trouve)
 			w.failFirstAttempt(old)
 
-			reached, resume := w.pause(test.write, false)
+			reached, resume := w.pause(test.holdAt, false)
 			finishNew := w.start(w.service, w.planDay("2", test.trouve))
 			reached()
 			w.awaitWaiting(old)
@@ -64,9 +69,8 @@ func TestARetryDuringALaterRunDoesNotOverwriteIt(t *testing.T) {
 
 			old.Retry = false
 			w.reports(w.execute(old).steps["t"], failed(reason.Superseded))
-			w.holds("d.s.t", "1,2")
-			_, err := w.RetryRun(t.Context(), &trouvev1.RetryRunRequest{RunId: old.GetPlan().GetRunId()})
-			w.refused(err, codes.FailedPrecondition, reason.Superseded)
+			w.holds("d.own.t", "1,2")
+			w.retryIsSuperseded(old)
 		})
 	}
 }
@@ -147,15 +151,147 @@ func TestARetryDoesNotRebuildAnIncrementalTableThatALaterRunWrote(t *testing.T) 
 	w.reports(w.execute(old).steps["t"], failed(reason.Superseded))
 }
 
+// cancelAt runs a plan, and cancels it before or after the statement with some text.
+func (w *world) cancelAt(request *trouvev1.ExecuteRequest, text string, afterItRan bool) {
+	reached, _ := w.pause(text, afterItRan)
+	finish := w.start(w.service, request)
+	reached()
+	_, err := w.CancelRun(w.Context(), request.GetPlan().GetRunId())
+	w.ok(err)
+	finish()
+}
+
+// cancelInterrupted cancels a run whose executor is gone, and waits for its end.
+func (w *world) cancelInterrupted(request *trouvev1.ExecuteRequest) outcome {
+	_, err := w.CancelRun(w.Context(), request.GetPlan().GetRunId())
+	w.ok(err)
+	return w.execute(request)
+}
+
+func (w *world) retryIsSuperseded(request *trouvev1.ExecuteRequest) {
+	w.Helper()
+	_, err := w.RetryRun(w.Context(), &trouvev1.RetryRunRequest{RunId: request.GetPlan().GetRunId()})
+	w.refused(err, codes.FailedPrecondition, reason.Superseded)
+}
+
 func TestAWriteWhoseOutcomeIsUnknownCountsAsWritten(t *testing.T) {
+	for name, test := range map[string]struct {
+		trouve   *trouvev1.Trouve
+		exists   bool
+		cutShort func(*world, *trouvev1.ExecuteRequest)
+	}{
+		"a load that is interrupted": {
+			trouve: upserting("t", ofDay), exists: true,
+			cutShort: func(w *world, later *trouvev1.ExecuteRequest) { w.interrupt(later, "COMMIT") },
+		},
+		"a load that is interrupted, swept and cancelled": {
+			trouve: upserting("t", ofDay), exists: true,
+			cutShort: func(w *world, later *trouvev1.ExecuteRequest) {
+				w.interrupt(later, "COMMIT")
+				w.run(table("unrelated", "select 1 as n"), built)
+				w.reports(w.cancelInterrupted(later).steps["t"], loaded{Rows: 1, Updated: 1})
+			},
+		},
+		"a first build that is cancelled": {
+			trouve:   upserting("t", ofDay),
+			cutShort: func(w *world, later *trouvev1.ExecuteRequest) { w.cancelAt(later, "REPLACE TABLE d.s.t ", true) },
+		},
+		"a table that is cancelled": {
+			trouve:   table("t", ofDay),
+			cutShort: func(w *world, later *trouvev1.ExecuteRequest) { w.cancelAt(later, "REPLACE TABLE d.s.t ", true) },
+		},
+		"a table that is interrupted and cancelled": {
+			trouve: table("t", ofDay),
+			cutShort: func(w *world, later *trouvev1.ExecuteRequest) {
+				w.interrupt(later, "REPLACE TABLE d.s.t ")
+				w.cancelInterrupted(later)
+			},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			if test.exists {
+				w.execute(w.planDay("0", test.trouve))
+			}
+			old := w.planDay("1", test.trouve)
+			w.failFirstAttempt(old)
+			test.cutShort(w, w.planDay("2", test.trouve))
+			w.retryIsSuperseded(old)
+			w.holds("d.s.t", "1,2")
+		})
+	}
+}
+
+func TestALaterRunThatWroteNothingSupersedesNothing(t *testing.T) {
 	w := newWorld(t)
 	load := upserting("t", ofDay)
 	w.execute(w.planDay("0", load))
 	old := w.planDay("1", load)
 	w.failFirstAttempt(old)
-	w.interrupt(w.planDay("2", load), "COMMIT")
-	w.reports(w.execute(old).steps["t"], failed(reason.Superseded))
-	w.holds("d.s.t", "1,2")
+	w.cancelAt(w.planDay("2", load), "MERGE", true)
+	w.reports(w.execute(w.planDay("3", table("t", "select nope"))).steps["t"], failed(reason.SQLError))
+	w.reports(w.execute(old).steps["t"], loaded{Rows: 1, Updated: 1})
+}
+
+func TestARetriedAppendDoesNotAddTheRowsOfALaterRunsUpstream(t *testing.T) {
+	w := newWorld(t)
+	day := func(day string) *trouvev1.ExecuteRequest {
+		return w.planFor(&trouvev1.PlanRequest{Vars: map[string]string{"day": day}, Trouves: []*trouvev1.Trouve{
+			table("today", "select {{ var('day') }}::int as day"),
+			table("between", "select day from d.s.today"),
+			appending("t", "select day from d.s.between"),
+		}})
+	}
+	w.execute(day("1"))
+	second := day("2")
+	w.once("INSERT INTO d.s.t", func(c *faultproxy.Call) { c.Refuse(100038, "no") })
+	w.execute(second)
+	w.execute(day("3"))
+
+	second.Retry = true
+	step := w.execute(second).last
+	w.reports(step, failed(reason.Superseded))
+	w.contains(step.GetError().GetMessage(), "d.s.today")
+	w.execute(day("2"))
+	w.holds("d.s.t", "1; 2; 3")
+}
+
+func TestARetriedAppendDoesNotFollowAFullRefresh(t *testing.T) {
+	w := newWorld(t)
+	w.sql("create table d.raw.src as select 1::int as day")
+	load := appending("t", "select day from d.raw.src, d.s.upstream {% if incremental %} where day = {{ var('day') }} {% endif %}")
+	w.execute(w.planDay("1", load))
+	w.sql("insert into d.raw.src values (2)")
+	second := w.planDay("2", load)
+	w.failFirstAttempt(second)
+	w.execute(w.planFor(&trouvev1.PlanRequest{RunMode: trouvev1.RunMode_RUN_MODE_FULL_REFRESH, Trouves: []*trouvev1.Trouve{load}}))
+	w.execute(w.planDay("3", load))
+	w.retryIsSuperseded(second)
+	w.holds("d.s.t", "1; 2")
+}
+
+func TestAnOldRunDoesNotReplaceATableThatHasBecomeIncremental(t *testing.T) {
+	w := newWorld(t)
+	const query = "select n as id from d.s.upstream"
+	old := w.planDay("1", table("t", query))
+	w.failFirstAttempt(old)
+	w.execute(w.planDay("2", upserting("t", query)))
+	w.retryIsSuperseded(old)
+}
+
+func TestTheLastStepOfACollisionStillWinsAfterARetry(t *testing.T) {
+	w := newWorld(t)
+	routed, err := w.GetEnvironment(t.Context(), "routed")
+	w.ok(err)
+	request := w.planFor(&trouvev1.PlanRequest{Environment: routed, Trouves: []*trouvev1.Trouve{
+		{Name: "a.s.t", Sql: "select 'first' as who"},
+		{Name: "b.s.t", Sql: "select 'last' as who"},
+	}})
+	w.once("'first'", func(c *faultproxy.Call) { c.Refuse(100038, "no") })
+	w.execute(request)
+	request.Retry = true
+	w.equal("the run", w.execute(request).run.GetState(), trouvev1.RunState_RUN_STATE_SUCCEEDED)
+	w.holds("scratch.s.t", "last")
 }
 
 func TestWaitersGetATargetInTheOrderOfTheirRuns(t *testing.T) {

@@ -49,8 +49,8 @@ const (
 	SQLError = "SQL_ERROR"
 	// StepsFailed says that a run failed because some of its steps did.
 	StepsFailed = "STEPS_FAILED"
-	// Superseded says that a later run has written the target, and that this run
-	// would have put older rows in their place.
+	// Superseded says that a later run has written the target, or replaced one of its
+	// upstreams, so that this run's write would put older rows back or add the wrong ones.
 	Superseded = "SUPERSEDED"
 	// TargetBusy says that other runs held the target for too long.
 	TargetBusy = "TARGET_BUSY"
@@ -85,8 +85,8 @@ const (
 	BrokenView = "BROKEN_VIEW"
 	// ColumnWidened says that a column was made longer, to hold the incoming values.
 	ColumnWidened = "COLUMN_WIDENED"
-	// LoadedOutOfOrder warns that a later run loaded the table first, so that this
-	// load may have put older values over newer ones.
+	// LoadedOutOfOrder warns that a later run wrote the table first, so that this
+	// load may have put older values over newer ones, or added rows that were there.
 	LoadedOutOfOrder = "LOADED_OUT_OF_ORDER"
 	// MissingColumns warns that `columns` declares a column which the query lacks.
 	MissingColumns = "MISSING_COLUMNS"
@@ -101,8 +101,8 @@ const (
 	// SQLChanged warns that the SQL has changed since the table was last rebuilt, so
 	// that older rows were computed the old way.
 	SQLChanged = "SQL_CHANGED"
-	// TargetMoved says that another load of the table came first, and that the step
-	// is starting over.
+	// TargetMoved says that another load of the table came first, or that what the
+	// load reads has changed under it, and that the step is starting over.
 	TargetMoved = "TARGET_MOVED"
 	// WaitingForEnvironment says that an executor lacks the run's environment, and
 	// leaves the steps to executors that have it.

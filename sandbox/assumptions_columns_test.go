@@ -36,6 +36,21 @@ var columnAssumptions = map[string]assumption{
 			t.Errorf("got %s, want %s", got, want)
 		}
 	},
+	"a described join keeps every column's name, also in a transaction": func(t *testing.T, c clients) {
+		c.a.run("create table joined (id number(5,1))")
+		c.a.run("begin")
+		c.a.run("insert into joined values (1)")
+		result, err := c.a.Describe(t.Context(), "select * from (select 'ab' id) as q, (select 0 as _end) as s, joined as t")
+		if err != nil {
+			t.Fatal(err)
+		}
+		const want = "[{ID VARCHAR(2)} {_END NUMBER(1,0)} {ID NUMBER(5,1)}]"
+		if got := fmt.Sprint(result.Columns); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		c.a.run("rollback")
+		c.a.want("select count(*) from joined", "0")
+	},
 	"a column must be widened for larger values": func(_ *testing.T, c clients) {
 		c.a.run("create table narrow as select 'abc' s, 1 n")
 		c.a.want("insert into narrow values ('abcd', 1)", "error 100078...")

@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/trouve-sql/trouve/executor/internal/plan"
@@ -88,11 +89,23 @@ func ColumnsOf(ctx context.Context, conn Conn, name sqlname.Name) ([]snowflake.C
 	return conn.Describe(ctx, plan.Inspect("SELECT * FROM "+name.String()))
 }
 
-func columnsOfQuery(ctx context.Context, conn Conn, query plan.Query) ([]snowflake.Column, error) {
+// separatorColumn stands between the columns of a query and those of a table.
+const separatorColumn = "_TROUVE_END_OF_QUERY"
+
+// columnsOfBoth returns the columns of a query and those of a table, in one request.
+func columnsOfBoth(ctx context.Context, conn Conn, query plan.Query, name sqlname.Name) (inQuery, inTable []snowflake.Column, err error) {
 	// The query begins on the statement's first line, so its source map still holds.
-	statement := plan.Inspect("SELECT * FROM (" + query.SQL + ")")
+	statement := plan.Inspect(fmt.Sprintf("SELECT * FROM (%s) AS q, (SELECT 0 AS %s) AS s, %s AS t", query.SQL, separatorColumn, name))
 	statement.Source = query.Source
-	return conn.Describe(ctx, statement)
+	described, err := conn.Describe(ctx, statement)
+	if err != nil {
+		return nil, nil, err
+	}
+	separator := slices.IndexFunc(described, func(c snowflake.Column) bool { return c.Name == separatorColumn })
+	if separator < 0 {
+		return nil, nil, fmt.Errorf("the description of the query lacks the column %s", separatorColumn)
+	}
+	return described[:separator], described[separator+1:], nil
 }
 
 // collations returns the COLLATE clause of each column of a table that has one, by the

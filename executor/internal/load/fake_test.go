@@ -28,6 +28,8 @@ type warehouse struct {
 	// as the condition of the ledger's entry.
 	badRows      string
 	badRowsLater bool
+	// columnsChange gives the query one more column once it has been described.
+	columnsChange bool
 	// failures has the errors of statements, by their names in fakeConn.sent.
 	failures map[string]error
 }
@@ -36,9 +38,11 @@ type warehouse struct {
 type fakeConn struct {
 	warehouse
 	// sent names the statements that could change something, and the checks, in order.
-	sent    []string
-	notices []string
-	lookUps int
+	sent               []string
+	notices            []string
+	lookUps, describes int
+	// wrote says that the loader has reported a write, and has not taken that back.
+	wrote bool
 }
 
 // names gives each of the executor's own statements a short name, by how it begins.
@@ -121,7 +125,12 @@ func (c *fakeConn) Describe(_ context.Context, query plan.Statement) ([]snowflak
 	if query.SQL == "SELECT * FROM d.s.t" && c.createdOn[0] == "" && !c.readable {
 		return nil, &snowflake.Error{Number: snowflake.ObjectNotFound}
 	}
-	return []snowflake.Column{{Name: "ID"}}, nil
+	c.describes++
+	id := snowflake.Column{Name: "ID"}
+	if c.columnsChange && c.describes > 1 {
+		return []snowflake.Column{id, {Name: "NEW"}, {Name: "_TROUVE_END_OF_QUERY"}, id}, nil
+	}
+	return []snowflake.Column{id, {Name: "_TROUVE_END_OF_QUERY"}, id}, nil
 }
 
 func (c *fakeConn) Begin(ctx context.Context) error {
@@ -145,6 +154,11 @@ func (c *fakeConn) GraceContext() (context.Context, context.CancelFunc) {
 }
 
 func (c *fakeConn) SetMode(trouvev1.StepMode, trouvev1.ModeReason) {}
+
+func (c *fakeConn) WriteBegins() (hadNoEffect func()) {
+	c.wrote = true
+	return func() { c.wrote = false }
+}
 
 func (c *fakeConn) Notice(code, _ string, _ ...any) { c.notices = append(c.notices, code) }
 

@@ -18,7 +18,7 @@ import (
 type loadChoice struct {
 	phases       *plan.Case
 	why          trouvev1.ModeReason
-	queryColumns []string
+	queryColumns []snowflake.Column
 	comparison   columns.Comparison
 }
 
@@ -28,13 +28,9 @@ func (l *Loader) chooseLoad(ctx context.Context, state targetState) (loadChoice,
 	if state.Ledger.TargetEmpty && len(l.Step.LoadIfEmpty.Write) > 0 {
 		choice = loadChoice{phases: &l.Step.LoadIfEmpty, why: trouvev1.ModeReason_MODE_REASON_TARGET_EMPTY}
 	}
-	inTable, err := ColumnsOf(ctx, l.Conn, l.Step.Target)
-	if err != nil {
-		return choice, err
-	}
-	inQuery, queryErr := columnsOfQuery(ctx, l.Conn, choice.phases.Query)
+	inQuery, inTable, queryErr := columnsOfBoth(ctx, l.Conn, choice.phases.Query, l.Step.Target)
 	if queryErr == nil {
-		choice.queryColumns = columns.Names(inQuery)
+		choice.queryColumns = inQuery
 		choice.comparison = columns.Compare(inQuery, inTable)
 	}
 
@@ -43,7 +39,8 @@ func (l *Loader) chooseLoad(ctx context.Context, state targetState) (loadChoice,
 	if !mismatch || isRebuildQuery {
 		return choice, queryErr
 	}
-	choice.comparison, err = l.diagnoseMismatch(ctx, inTable, choice.comparison, queryErr)
+	comparison, err := l.diagnoseMismatch(ctx, choice.comparison, queryErr)
+	choice.comparison = comparison
 	return choice, err
 }
 
@@ -53,10 +50,8 @@ func (l *Loader) chooseLoad(ctx context.Context, state targetState) (loadChoice,
 //
 // If the rebuild query does fit, a rebuild would give the same table again and would
 // not help, so the step fails.
-func (l *Loader) diagnoseMismatch(
-	ctx context.Context, inTable []snowflake.Column, incremental columns.Comparison, queryErr error,
-) (columns.Comparison, error) {
-	inRebuild, err := columnsOfQuery(ctx, l.Conn, l.Step.Rebuild.Query)
+func (l *Loader) diagnoseMismatch(ctx context.Context, incremental columns.Comparison, queryErr error) (columns.Comparison, error) {
+	inRebuild, inTable, err := columnsOfBoth(ctx, l.Conn, l.Step.Rebuild.Query, l.Step.Target)
 	if err != nil {
 		return incremental, err
 	}
@@ -78,7 +73,7 @@ func (l *Loader) load(ctx context.Context, state targetState, choice loadChoice)
 		return nil, err
 	}
 	l.Report.SetMode(entry.Mode, entry.Reason)
-	if failures := CheckColumnNames(l.Step, choice.queryColumns); len(failures) > 0 {
+	if failures := CheckColumnNames(l.Step, columns.Names(choice.queryColumns)); len(failures) > 0 {
 		return nil, failures[0]
 	}
 	if outOfOrder != "" {
@@ -91,7 +86,7 @@ func (l *Loader) load(ctx context.Context, state targetState, choice loadChoice)
 
 	values := l.Step.SlotValues()
 	if choice.comparison.Reordered {
-		values.ColumnList = columns.List(choice.queryColumns)
+		values.ColumnList = columns.List(columns.Names(choice.queryColumns))
 	}
 	if err := l.stageAndCheck(ctx, choice.phases, values); err != nil {
 		return nil, err
@@ -99,7 +94,7 @@ func (l *Loader) load(ctx context.Context, state targetState, choice loadChoice)
 	if err := l.widen(ctx, choice.comparison.Widened); err != nil {
 		return nil, err
 	}
-	write, err := l.writeInTransaction(ctx, state, choice.phases, values, entry)
+	write, err := l.writeInTransaction(ctx, state, choice, values, entry)
 	if err != nil {
 		return nil, l.startOverIfStagingIsGone(ctx, choice.phases, err)
 	}
@@ -108,12 +103,12 @@ func (l *Loader) load(ctx context.Context, state targetState, choice loadChoice)
 
 // writeInTransaction runs the Write phase, and commits it together with its entry.
 func (l *Loader) writeInTransaction(
-	ctx context.Context, state targetState, phases *plan.Case, values plan.SlotValues, entry ledger.Entry,
+	ctx context.Context, state targetState, choice loadChoice, values plan.SlotValues, entry ledger.Entry,
 ) (*Write, error) {
 	if err := l.beginAtVersion(ctx, state); err != nil {
 		return nil, err
 	}
-	for _, statement := range phases.Write {
+	for _, statement := range choice.phases.Write {
 		result, err := l.Conn.Run(ctx, statement.Fill(values))
 		if err != nil {
 			return nil, err
@@ -124,6 +119,9 @@ func (l *Loader) writeInTransaction(
 			entry.Updated += updated
 		}
 	}
+	if err := l.checkColumnsUnchanged(ctx, choice); err != nil {
+		return nil, err
+	}
 	// A claimed rebuild replaces the table without moving the version. Rows that were
 	// chosen for the old table must not be committed to the new one.
 	if state.Ledger.RebuildClaimed {
@@ -131,10 +129,33 @@ func (l *Loader) writeInTransaction(
 			return nil, err
 		}
 	}
-	if err := l.commitWithEntry(ctx, state, entry, phases.Checks); err != nil {
+	if err := l.addEntry(ctx, state, entry, choice.phases.Checks); err != nil {
+		return nil, err
+	}
+
+	hadNoEffect := l.Report.WriteBegins()
+	if err := l.Conn.Commit(ctx); err != nil {
+		if failure.Refused(err) {
+			hadNoEffect()
+		}
 		return nil, err
 	}
 	return writeOf(entry), nil
+}
+
+// checkColumnsUnchanged makes the try start over if the query no longer has the columns
+// that were compared with the table. If an upstream was replaced in between, the write may
+// have rounded values, or put them in the wrong columns.
+func (l *Loader) checkColumnsUnchanged(ctx context.Context, choice loadChoice) error {
+	now, _, err := columnsOfBoth(ctx, l.Conn, choice.phases.Query, l.Step.Target)
+	if err != nil {
+		return err
+	}
+	// Widening the table can make a query that reads it larger, so that is no change.
+	if change := columns.Compare(now, choice.queryColumns); !change.Fits() || change.Reordered {
+		return l.startOver("the query's columns changed meanwhile")
+	}
+	return nil
 }
 
 // widen gives columns of the table larger types.

@@ -27,7 +27,7 @@ import (
 
 // ErrStartOver says that what a try had read no longer holds. Nothing is wrong, so the
 // next try may begin at once.
-var ErrStartOver = errors.New("the target changed during the try")
+var ErrStartOver = errors.New("the try must start over")
 
 // Querier runs one statement at a time on a session.
 type Querier interface {
@@ -56,6 +56,9 @@ type Conn interface {
 type Reporter interface {
 	// SetMode is called before a write begins, so that a step that fails shows its mode.
 	SetMode(mode trouvev1.StepMode, why trouvev1.ModeReason)
+	// WriteBegins is called just before the statement that changes the target for good.
+	// Call the function that it returns if that statement is known to have had no effect.
+	WriteBegins() (hadNoEffect func())
 	Notice(code, format string, args ...any)
 	Warn(code, format string, args ...any)
 }
@@ -106,6 +109,8 @@ func (l *Loader) Write(ctx context.Context) (*Write, error) {
 	case entry != nil && !state.Ledger.IsLastWrite():
 		return nil, failure.New(reason.Superseded,
 			"this run began to rebuild %s, and a later run has written it since; start a new run", l.Step.Target)
+	case entry != nil && entry.Digest != l.Step.LedgerDigest() && !entry.Finished && entry.Reason == columnsChanged:
+		return l.rebuildIfColumnsStillDiffer(ctx, state)
 	case entry != nil:
 		// The entry is that of a rebuild which may not have run, or which ran with the SQL
 		// from before an amendment. Nothing has followed it, so it is safe to repeat.
@@ -132,7 +137,24 @@ func (l *Loader) loadOrRebuild(ctx context.Context, state targetState) (*Write, 
 			"the columns have changed: %s. Rebuild the table with --run-mode=full_refresh, or set auto_rebuild", difference)
 	}
 	l.Report.Notice(reason.ColumnsChanged, "rebuilding, as the columns have changed: %s", difference)
-	return l.rebuild(ctx, state, trouvev1.ModeReason_MODE_REASON_COLUMNS_CHANGED)
+	return l.rebuild(ctx, state, columnsChanged)
+}
+
+const columnsChanged = trouvev1.ModeReason_MODE_REASON_COLUMNS_CHANGED
+
+// rebuildIfColumnsStillDiffer handles an amended step whose earlier SQL had claimed a
+// rebuild for its changed columns. Nobody knows whether that rebuild ran. If it did not, a
+// rebuild could lose rows for no reason. If it did, a load could add rows a second time.
+func (l *Loader) rebuildIfColumnsStillDiffer(ctx context.Context, state targetState) (*Write, error) {
+	choice, err := l.chooseLoad(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	if choice.comparison.Fits() || !l.Step.GetIncremental().GetAutoRebuild() {
+		return nil, failure.New(reason.CannotAmend, "this run was cut short as it began to rebuild %s, "+
+			"and the amended plan does not call for a rebuild; look at the table, and start a new run", l.Step.Target)
+	}
+	return l.rebuild(ctx, state, columnsChanged)
 }
 
 // FindWrite returns this run's write if the ledger has it, and otherwise nil. It does

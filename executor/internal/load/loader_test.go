@@ -80,6 +80,7 @@ func TestWrite(t *testing.T) {
 		order       order.Rule
 		want        *load.Write
 		wantFailure string
+		wantInDoubt bool
 		wantSent    []string
 		wantNotices []string
 	}{
@@ -95,6 +96,10 @@ func TestWrite(t *testing.T) {
 			warehouse:   warehouse{createdOn: table, badRowsLater: true},
 			wantFailure: startOver, wantSent: committed[:len(committed)-1], wantNotices: []string{reason.TargetMoved},
 		},
+		"a load whose query has changed its columns does not commit": {
+			warehouse:   warehouse{createdOn: table, columnsChange: true},
+			wantFailure: startOver, wantSent: written, wantNotices: []string{reason.TargetMoved},
+		},
 		"the loser of a race writes nothing": {
 			warehouse:   warehouse{createdOn: table, lostRace: true},
 			wantFailure: startOver, wantSent: written[:len(staged)+2], wantNotices: []string{reason.TargetMoved},
@@ -105,7 +110,7 @@ func TestWrite(t *testing.T) {
 		},
 		"a commit that fails is no write": {
 			warehouse:   warehouse{createdOn: table, failures: map[string]error{"commit": abort}},
-			wantFailure: reason.SQLError, wantSent: committed,
+			wantFailure: reason.SQLError, wantSent: committed, wantInDoubt: true,
 		},
 		"a load does not commit to a table that a claimed rebuild has replaced": {
 			warehouse:   warehouse{createdOn: []string{"monday", "tuesday"}, ledgerRow: map[string]string{"claims": "1"}},
@@ -134,7 +139,7 @@ func TestWrite(t *testing.T) {
 		},
 		"a build that may pass on the next try keeps its claim": {
 			warehouse:   warehouse{createdOn: noTable, failures: map[string]error{"build": abort}},
-			wantFailure: reason.SQLError, wantSent: firstBuild,
+			wantFailure: reason.SQLError, wantSent: firstBuild, wantInDoubt: true,
 		},
 		"a table that appears after the look-up is not replaced": {
 			warehouse:   warehouse{createdOn: []string{"", "monday"}, readable: true},
@@ -185,8 +190,9 @@ func TestWrite(t *testing.T) {
 			} else if err != nil {
 				gotFailure = failure.Describe(err).GetReason()
 			}
-			want := []any{test.want, test.wantFailure, test.wantSent, test.wantNotices}
-			if diff := cmp.Diff(want, []any{got, gotFailure, conn.sent, conn.notices}); diff != "" {
+			wantWrote := test.wantInDoubt || (test.want != nil && test.want.AppliedAt.IsZero())
+			want := []any{wantWrote, test.want, test.wantFailure, test.wantSent, test.wantNotices}
+			if diff := cmp.Diff(want, []any{conn.wrote, got, gotFailure, conn.sent, conn.notices}); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/trouve-sql/trouve/executor/internal/failure"
 	"github.com/trouve-sql/trouve/executor/internal/ledger"
+	"github.com/trouve-sql/trouve/executor/internal/plan"
 	"github.com/trouve-sql/trouve/internal/snowflake"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 )
@@ -90,7 +91,10 @@ func (l *Loader) commitClaim(ctx context.Context, state targetState, claim ledge
 			return err
 		}
 	}
-	return l.commitWithEntry(ctx, state, claim, nil)
+	if err := l.addEntry(ctx, state, claim, nil); err != nil {
+		return err
+	}
+	return l.Conn.Commit(ctx)
 }
 
 func (l *Loader) build(ctx context.Context) error {
@@ -99,7 +103,21 @@ func (l *Loader) build(ctx context.Context) error {
 	if err := l.stageAndCheck(ctx, phases, values); err != nil {
 		return err
 	}
-	return RunAll(ctx, l.Conn, phases.Build, values)
+	if err := l.runFirstBuild(ctx, phases, values); err != nil {
+		return err
+	}
+	return RunAll(ctx, l.Conn, phases.Build[1:], values)
+}
+
+// runFirstBuild runs the first statement of a Build phase, from which on the target
+// counts as written.
+func (l *Loader) runFirstBuild(ctx context.Context, phases *plan.Case, values plan.SlotValues) error {
+	hadNoEffect := l.Report.WriteBegins()
+	_, err := l.Conn.Run(ctx, phases.Build[0].Fill(values))
+	if failure.Refused(err) {
+		hadNoEffect()
+	}
+	return err
 }
 
 // changeType puts a table in the place of a view, or the reverse. The old object is
@@ -111,14 +129,14 @@ func (l *Loader) changeType(ctx context.Context) error {
 		return err
 	}
 
-	// Once the old object is dropped, the name is vacant. So a cancel waits for the rest.
+	// The first statement drops the old object, which leaves the name vacant. So a cancel
+	// waits for the rest.
 	ctx, cancel := l.Conn.GraceContext()
 	defer cancel()
-	dropOld, renameNew := phases.Build[:1], phases.Build[1:]
-	if err := RunAll(ctx, l.Conn, dropOld, values); err != nil {
+	if err := l.runFirstBuild(ctx, phases, values); err != nil {
 		return err
 	}
-	err := RunAll(ctx, l.Conn, renameNew, values)
+	err := RunAll(ctx, l.Conn, phases.Build[1:], values)
 	if !failure.Refused(err) {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 // try has read. Of several tries that read one version, only one gets past this. The
 // others start over, since what they read no longer holds.
 //
-// Only DML may follow until commitWithEntry, because DDL would commit the transaction.
+// Only DML may follow until the commit, because DDL would commit the transaction.
 func (l *Loader) beginAtVersion(ctx context.Context, state targetState) error {
 	if err := l.Conn.Begin(ctx); err != nil {
 		return err
@@ -23,16 +23,16 @@ func (l *Loader) beginAtVersion(ctx context.Context, state targetState) error {
 		return err
 	}
 	if _, updated := result.Changed(); updated != 1 {
-		return l.startOver()
+		return l.startOver("another load came first")
 	}
 	return nil
 }
 
-// commitWithEntry adds the step's entry to the transaction and commits.
+// addEntry adds the step's entry to the transaction.
 //
 // The checks have passed once, but another executor may have replaced the staging table
 // since. So they are a condition of the entry too, which costs no further request.
-func (l *Loader) commitWithEntry(ctx context.Context, state targetState, entry ledger.Entry, checks []*trouvev1.Check) error {
+func (l *Loader) addEntry(ctx context.Context, state targetState, entry ledger.Entry, checks []*trouvev1.Check) error {
 	entry.Version = state.Ledger.Version + 1
 	entry.Time = time.Now()
 	result, err := l.runOnLedger(ctx, l.Ledger.Insert(entry, allPass(checks)))
@@ -40,12 +40,12 @@ func (l *Loader) commitWithEntry(ctx context.Context, state targetState, entry l
 		return err
 	}
 	if inserted, _ := result.Changed(); len(checks) > 0 && inserted == 0 {
-		return l.startOver()
+		return l.startOver("another executor replaced the staged rows")
 	}
-	return l.Conn.Commit(ctx)
+	return nil
 }
 
-func (l *Loader) startOver() error {
-	l.Report.Notice(reason.TargetMoved, "another load of %s came first; starting over", l.Step.Target)
+func (l *Loader) startOver(cause string) error {
+	l.Report.Notice(reason.TargetMoved, "%s; starting the load of %s over", cause, l.Step.Target)
 	return ErrStartOver
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // lastReleasedField has the number of the last field that each of a plan's messages
-// had in the first release.
+// had in the first release. The numbers never change: stored runs were compared by them.
 var lastReleasedField = map[protoreflect.Name]protoreflect.FieldNumber{
 	"Plan":            9,
 	"Step":            14,
@@ -59,8 +59,9 @@ func clearLaterFields(message protoreflect.Message) {
 }
 
 // MatchAmended checks that a run may go on with the amended plan in place of the old
-// one. It returns the old position of each Trouve, by its canonical name.
-func MatchAmended(old, amended *Plan) (oldPositions map[string]int, err error) {
+// one. It returns the old position of each Trouve, by its canonical name. isDone reports
+// whether the step at a position of the old plan will not run again.
+func MatchAmended(old, amended *Plan, isDone func(position int) bool) (oldPositions map[string]int, err error) {
 	if old.GetEnvironment() != amended.GetEnvironment() {
 		return nil, fmt.Errorf("the run is in the environment %s, and the plan is for %s", old.GetEnvironment(), amended.GetEnvironment())
 	}
@@ -69,6 +70,7 @@ func MatchAmended(old, amended *Plan) (oldPositions map[string]int, err error) {
 		amendedSteps[amended.Steps[i].Trouve.Canonical()] = &amended.Steps[i]
 	}
 
+	unpassed := unpassedTests(old, isDone)
 	oldPositions = map[string]int{}
 	for position := range old.Steps {
 		before := &old.Steps[position]
@@ -79,12 +81,46 @@ func MatchAmended(old, amended *Plan) (oldPositions map[string]int, err error) {
 			return nil, fmt.Errorf("the plan has no step for %s; select what the run selected", before.Trouve)
 		case after.Target.Key() != before.Target.Key() || after.Ledger.Key() != before.Ledger.Key():
 			return nil, fmt.Errorf("the plan gives %s another target or ledger; start a new run", before.Trouve)
+		case before.GetIncremental().GetFullRefresh() != after.GetIncremental().GetFullRefresh():
+			return nil, fmt.Errorf("only one of the run and the plan is a full refresh of %s; give the run's own --run-mode", before.Trouve)
 		case !sameStrategy(before, after):
 			return nil, fmt.Errorf("the plan builds %s in another way than the run did; start a new run", before.Trouve)
+		}
+		if isDone(position) {
+			if err := checkNoTestMovesTo(after, unpassed); err != nil {
+				return nil, err
+			}
 		}
 		oldPositions[name] = position
 	}
 	return oldPositions, nil
+}
+
+type testKey struct{ trouve, name string }
+
+// unpassedTests returns the tests of the steps that are not done.
+func unpassedTests(p *Plan, isDone func(position int) bool) map[testKey]bool {
+	tests := map[testKey]bool{}
+	for position := range p.Steps {
+		for _, test := range p.Steps[position].GetTests() {
+			if !isDone(position) {
+				tests[testKey{test.GetTrouve(), test.GetName()}] = true
+			}
+		}
+	}
+	return tests
+}
+
+// checkNoTestMovesTo refuses an amended step that will not run, if it has a test which
+// the old plan has in a step that did not succeed. That test would never pass.
+func checkNoTestMovesTo(done *Step, unpassed map[testKey]bool) error {
+	for _, test := range done.GetTests() {
+		if unpassed[testKey{test.GetTrouve(), test.GetName()}] {
+			return fmt.Errorf("the test %s of %s has not passed, and now belongs to a step that is done; start a new run",
+				test.GetName(), test.GetTrouve())
+		}
+	}
+	return nil
 }
 
 func sameStrategy(a, b *Step) bool {

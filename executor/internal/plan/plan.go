@@ -39,19 +39,23 @@ type Step struct {
 	// Views are the parsed unselected_views.
 	Views []sqlname.Name
 
-	// Rebuild creates or replaces the target. ChangeType takes the place of its Build
-	// phase if the target is a view where a table is wanted, or the reverse.
+	// Rebuild creates or replaces the target. If the target is a view where a table is
+	// wanted, or the reverse, ChangeType takes the place of Rebuild's Stage, Checks, Build
+	// and Cleanup. Its first Build statement drops the old object.
 	Rebuild, ChangeType Case
 	// Load applies rows to the table. LoadIfEmpty, if it has a Write phase, takes its
 	// place when the table has no rows.
 	Load, LoadIfEmpty Case
 }
 
-// Case is what a step runs in one state of the warehouse. The phases run in the order
-// of the fields. A case has Write or Build, and never both.
+// Case is what a step runs in one state of the warehouse. A case has Write or Build,
+// and never both. The loader runs the phases up to those. The runner then runs Configure,
+// and runs Warnings and Cleanup once the step's dependents have started.
 type Case struct {
 	// Query is the bare query whose rows the case writes.
 	Query Query
+	// UsesLoadQuery says that Query is the incremental query, and not the rebuild query.
+	UsesLoadQuery bool
 
 	Stage     []Statement
 	Checks    []*trouvev1.Check

@@ -19,9 +19,9 @@ func (c *checker) program(step *Step) {
 
 	rebuildQuery := Query{SQL: step.GetQuery(), Source: step.GetQuerySource()}
 	step.Rebuild.Query = rebuildQuery
-	step.ChangeType.Query = rebuildQuery
 	step.LoadIfEmpty.Query = rebuildQuery
 	step.Load.Query = Query{SQL: load.GetQuery(), Source: load.GetQuerySource()}
+	step.Load.UsesLoadQuery = true
 
 	for i, given := range step.GetStatements() {
 		field := fmt.Sprintf("statements[%d]", i)

@@ -35,7 +35,7 @@ func (r *Runner) acquire(ctx context.Context, attempt *attemptState, position in
 			why := failure.New(reason.TargetBusy, "run %s held %s for more than %v; retry when it has ended",
 				holder.RunID, step.Target, r.config.LeaseWait)
 			return runs.GiveUp(ctx, attempt.id, position, why.Failure, schedule.Descendants(attempt.plan.Graph, position))
-		case holder == announced:
+		case holder == announced, holder.RunID == "":
 			return nil
 		default:
 			announced = holder

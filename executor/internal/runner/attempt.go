@@ -42,7 +42,7 @@ type attemptState struct {
 	outage atomic.Bool
 
 	// These keep a remark about the whole attempt from being repeated by every step.
-	toldOfSharedSession, toldOfMissingEnvironment atomic.Bool
+	toldOfSharedSession, toldOfMissingEnvironment, storeDown atomic.Bool
 }
 
 func (r *Runner) loadAttempt(ctx context.Context, a store.Attempt) (*attemptState, error) {

@@ -42,7 +42,7 @@ type connection struct {
 // Run sends a statement, after checking the lease if the statement could change anything.
 func (c *connection) Run(ctx context.Context, statement plan.Statement) (*snowflake.Result, error) {
 	if statement.Kind != plan.KindInspect {
-		if err := c.lease.fence(ctx); err != nil {
+		if err := c.lease.confirm(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -60,7 +60,7 @@ func (c *connection) Describe(ctx context.Context, query plan.Statement) ([]snow
 
 // Begin implements [load.Conn].
 func (c *connection) Begin(ctx context.Context) error {
-	if err := c.lease.fence(ctx); err != nil {
+	if err := c.lease.confirm(ctx); err != nil {
 		return err
 	}
 	c.state = inTransaction
@@ -70,7 +70,7 @@ func (c *connection) Begin(ctx context.Context) error {
 
 // Commit implements [load.Conn].
 func (c *connection) Commit(ctx context.Context) error {
-	if err := c.lease.fence(ctx); err != nil {
+	if err := c.lease.confirm(ctx); err != nil {
 		return err
 	}
 	ctx, cancel := c.lease.graceContext()

@@ -43,20 +43,30 @@ type heldLease struct {
 }
 
 // holdLease keeps a lease alive until [heldLease.finish] or [heldLease.release].
-func holdLease(ctx context.Context, lease *store.Lease, attempt *attemptState, renewal time.Duration) *heldLease {
+func holdLease(ctx context.Context, lease *store.Lease, attempt *attemptState, config *Config) *heldLease {
 	h := &heldLease{stored: lease}
 	h.leaseCtx, h.cancelLease = context.WithCancelCause(ctx)
 	h.runCtx, h.cancelRun = context.WithCancelCause(h.leaseCtx)
 	h.stopFor(lease.Run.StopReason())
 
 	h.background.Go(func() { h.watchForStop(attempt.cancelled) })
-	h.background.Go(func() {
-		for retry.Sleep(h.leaseCtx, renewal) == nil {
-			// Ignore the error. If the store is down, the next call of fence waits for it.
-			_ = h.renew(h.leaseCtx)
-		}
-	})
+	h.background.Go(func() { h.keepRenewing(attempt, config) })
 	return h
+}
+
+// keepRenewing only logs a renewal that fails. If the store is down, the next call of
+// confirm waits for it.
+func (h *heldLease) keepRenewing(attempt *attemptState, config *Config) {
+	for retry.Sleep(h.leaseCtx, config.Delays.Renewal) == nil {
+		err := h.renew(h.leaseCtx)
+		if h.leaseCtx.Err() != nil {
+			return
+		}
+		wasDown := attempt.storeDown.Swap(err != nil)
+		if err != nil && !wasDown {
+			config.Logger.Warn("the run waits for the run store", "run", attempt.id.RunID, "cause", err)
+		}
+	}
 }
 
 // watchForStop stops the work for the two reasons that this process can learn of
@@ -99,10 +109,10 @@ func (h *heldLease) renew(ctx context.Context) error {
 	return err
 }
 
-// fence makes sure that the lease is still held, and that the store has all that the
+// confirm makes sure that the lease is still held, and that the store has all that the
 // holder has recorded. It is called before each statement that could change something.
 // If it cannot make sure of that, and ctx is not the cause, the lease counts as lost.
-func (h *heldLease) fence(ctx context.Context) error {
+func (h *heldLease) confirm(ctx context.Context) error {
 	err := retry.Do(ctx, storeRetries, func() error { return h.renew(ctx) })
 	if ctx.Err() != nil {
 		return ctx.Err()

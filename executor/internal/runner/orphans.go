@@ -116,7 +116,7 @@ func (r *Runner) sweepTarget(ctx context.Context, attempt *attemptState, target 
 	if err != nil {
 		return err
 	}
-	lease := holdLease(ctx, stored, attempt, r.config.Delays.Renewal)
+	lease := holdLease(ctx, stored, attempt, &r.config)
 	defer lease.release()
 
 	for _, orphan := range stored.OrphanSessions {

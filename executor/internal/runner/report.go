@@ -25,6 +25,7 @@ const maxEventSQL = 4 << 10
 // reporter fills in a step's record and emits its events. It implements [load.Reporter].
 type reporter struct {
 	record    *trouvev1.StepRun
+	effect    store.Effect
 	lease     *store.Lease
 	telemetry *telemetry
 	queryURL  func(queryID string) string
@@ -34,6 +35,22 @@ type reporter struct {
 func (r *reporter) SetMode(mode trouvev1.StepMode, why trouvev1.ModeReason) {
 	r.record.Mode = mode
 	r.record.ModeReason = why
+}
+
+// WriteBegins implements [load.Reporter]. The store has the effect before the statement is
+// sent, because the lease is confirmed in between.
+func (r *reporter) WriteBegins() (hadNoEffect func()) {
+	before := r.effect
+	rebuilds := r.record.GetMode() == trouvev1.StepMode_STEP_MODE_REBUILD
+	r.setEffect(store.Effect{Wrote: true, Rebuilt: before.Rebuilt || rebuilds})
+	return func() { r.setEffect(before) }
+}
+
+func (r *reporter) setEffect(effect store.Effect) {
+	if effect != r.effect {
+		r.effect = effect
+		r.lease.SaveEffect(effect)
+	}
 }
 
 // Notice implements [load.Reporter].
@@ -56,6 +73,7 @@ func (r *reporter) Warn(code, format string, args ...any) {
 // written reports the write that the target has from this run.
 func (r *reporter) written(write *load.Write) {
 	r.SetMode(write.Mode, write.Reason)
+	r.WriteBegins() // The ledger may have shown a write that this store knew nothing of.
 	if write.Mode == trouvev1.StepMode_STEP_MODE_INCREMENTAL {
 		r.record.RowsInserted = &write.Inserted
 		r.record.RowsUpdated = &write.Updated

@@ -30,6 +30,7 @@ const (
 // step is one step of a run, from taking its lease to giving it up.
 type step struct {
 	spec           *plan.Step
+	position       int
 	order          order.Rule
 	earlierDigests []string
 	// releaseDependents lets the steps that need this one start.
@@ -55,15 +56,23 @@ func (r *Runner) runStep(
 ) (Result, error) {
 	spec := &attempt.plan.Steps[position]
 	ctx, endSpan := r.telemetry.stepStarted(ctx, attempt, spec)
+	report := &reporter{
+		record:    started.Record,
+		effect:    started.Effect,
+		lease:     started.Lease,
+		telemetry: r.telemetry,
+		queryURL:  attempt.queryURL,
+	}
 	s := &step{
+		position:          position,
 		spec:              spec,
 		order:             order.Rule{Later: started.LaterWrite, Repeated: started.Repeated},
 		earlierDigests:    started.EarlierDigests,
 		releaseDependents: releaseDependents,
 		config:            &r.config,
 		attempt:           attempt,
-		lease:             holdLease(ctx, started.Lease, attempt, r.config.Delays.Renewal),
-		report:            &reporter{record: started.Record, lease: started.Lease, telemetry: r.telemetry, queryURL: attempt.queryURL},
+		lease:             holdLease(ctx, started.Lease, attempt, &r.config),
+		report:            report,
 		telemetry:         r.telemetry,
 		logouts:           r.logouts,
 		log:               r.config.Logger.With("run", attempt.id.RunID, "trouve", spec.GetTrouve()),
@@ -105,7 +114,9 @@ func (s *step) work() (err error) {
 
 	err = s.tryWithRetries(s.lease.runCtx)
 	canReachWarehouse := s.lease.leaseCtx.Err() == nil && !s.attempt.outage.Load()
-	if len(s.orphanSessions) > 0 && canReachWarehouse {
+	// An earlier holder may have committed a load, and a sweep may have cleared its session.
+	commitInDoubt := s.phase == store.Unwritten && s.report.effect.Wrote && s.spec.HasLedger() && s.lease.stopReason() != nil
+	if (len(s.orphanSessions) > 0 || commitInDoubt) && canReachWarehouse {
 		s.resolveInDoubt()
 	}
 	return err
@@ -125,6 +136,8 @@ func (s *step) tryWithRetries(ctx context.Context) error {
 	}
 	err := retry.Do(ctx, policy, func() error { return s.tryAndStartOver(ctx) })
 	if failure.Transient(err) {
+		// The step has given up. If the warehouse did not even answer, the run's other steps
+		// are spared the same wait.
 		outage.Store(!failure.Answered(err))
 	}
 	return err
@@ -143,9 +156,8 @@ func (s *step) tryAndStartOver(ctx context.Context) error {
 	return err
 }
 
-// resolveInDoubt makes one last try for a step that is ending while one of its sessions
-// has not been cleared. That stops what the session is running, and finds out whether
-// its write has committed.
+// resolveInDoubt makes one last try for a step that is ending with work in doubt. That
+// stops what its earlier sessions are running, and finds out whether its write committed.
 func (s *step) resolveInDoubt() {
 	ctx, cancel := context.WithTimeout(s.lease.leaseCtx, gracePeriod)
 	defer cancel()
@@ -159,12 +171,12 @@ func (s *step) resolveInDoubt() {
 func (s *step) outcome(err error) store.Outcome {
 	record := s.report.record
 	stopReason := s.lease.stopReason()
-	if s.phase >= store.TestsFailed && err != nil && stopReason == nil {
+	if s.phase.Tested() && err != nil && stopReason == nil {
 		s.report.Warn(reason.NotMeasured, "the target is written, but could not be counted or checked: %v", err)
 	}
 
 	switch {
-	case s.phase == store.Published:
+	case s.phase == store.TestsPassed:
 		record.State = trouvev1.StepState_STEP_STATE_SUCCEEDED
 	case s.phase == store.TestsFailed:
 		record.State = trouvev1.StepState_STEP_STATE_FAILED
@@ -176,17 +188,10 @@ func (s *step) outcome(err error) store.Outcome {
 		record.State = trouvev1.StepState_STEP_STATE_FAILED
 		record.Error = failure.Describe(err)
 	}
-
-	// A session that could not be cleared may have committed the write that it began.
-	mayHaveWritten := record.GetMode() != trouvev1.StepMode_STEP_MODE_UNSPECIFIED && len(s.orphanSessions) > 0
-	return store.Outcome{
-		Record:   record,
-		DidWrite: s.hasWritten() || mayHaveWritten,
-		InLedger: s.hasWritten() && s.spec.HasLedger(),
-	}
+	return store.Outcome{Record: record, InLedger: s.hasWritten() && s.spec.HasLedger()}
 }
 
-func (s *step) hasWritten() bool { return s.spec.Writes() && s.phase >= store.Written }
+func (s *step) hasWritten() bool { return s.spec.Writes() && s.phase != store.Unwritten }
 
 // explainStop returns the failure of a step that its run's stop has cut short.
 func (s *step) explainStop(stopReason *trouvev1.Failure) *trouvev1.Failure {

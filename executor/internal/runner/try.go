@@ -2,11 +2,14 @@ package runner
 
 import (
 	"context"
+	"slices"
 
 	"github.com/trouve-sql/trouve/executor/internal/ledger"
 	"github.com/trouve-sql/trouve/executor/internal/load"
 	"github.com/trouve-sql/trouve/executor/internal/plan"
+	"github.com/trouve-sql/trouve/executor/internal/schedule"
 	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/retry"
 	"github.com/trouve-sql/trouve/reason"
 )
 
@@ -84,10 +87,10 @@ func (s *step) runPhases(ctx context.Context, conn *connection) error {
 			return err
 		}
 	}
-	if s.phase == store.Published {
+	if s.phase == store.TestsPassed {
 		// The store must have the phase before a dependent starts. Otherwise the next
 		// holder could replace the target while that dependent reads it.
-		if err := s.lease.fence(s.lease.leaseCtx); err != nil {
+		if err := s.lease.confirm(s.lease.leaseCtx); err != nil {
 			return err
 		}
 		s.releaseDependents()
@@ -100,6 +103,9 @@ func (s *step) write(ctx context.Context, conn *connection) error {
 		if err := s.ensureSchemas(ctx, conn); err != nil {
 			return err
 		}
+		if err := s.findReplacedUpstream(ctx); err != nil {
+			return err
+		}
 		write, err := s.loader(conn).Write(ctx)
 		if err != nil {
 			return err
@@ -108,6 +114,30 @@ func (s *step) write(ctx context.Context, conn *connection) error {
 	}
 	s.advance(store.Written)
 	return nil
+}
+
+// findReplacedUpstream completes the order's rule for a load that may run in any order.
+// Such a load adds whatever its upstreams hold, so those must still be this run's.
+func (s *step) findReplacedUpstream(ctx context.Context) error {
+	if !s.spec.GetIncremental().GetAnyOrder() {
+		return nil
+	}
+	steps := s.attempt.plan.Steps
+	// An incremental upstream keeps its earlier rows, and a source is never written.
+	replaceable := slices.DeleteFunc(schedule.Ancestors(s.attempt.plan.Graph, s.position), func(position int) bool {
+		return steps[position].HasLedger() || !steps[position].Writes()
+	})
+	if len(replaceable) == 0 {
+		return nil
+	}
+	return retry.Do(ctx, storeRetries, func() error {
+		replaced, err := s.config.Store.FindReplaced(ctx, s.lease.stored.Run, replaceable)
+		if replaced != nil {
+			s.order.ReplacedUpstream = steps[replaced.Position].Target.String()
+			s.order.ReplacedBy = replaced.LaterRunID
+		}
+		return err
+	})
 }
 
 func (s *step) ensureSchemas(ctx context.Context, conn *connection) error {
@@ -132,7 +162,7 @@ func (s *step) configureAndTest(ctx context.Context, conn *connection) error {
 	if testFailure(s.report.record.GetTests()) != nil {
 		s.advance(store.TestsFailed)
 	} else {
-		s.advance(store.Published)
+		s.advance(store.TestsPassed)
 	}
 	return nil
 }
@@ -151,7 +181,7 @@ func (s *step) adoptCommittedWrite(ctx context.Context, conn *connection) error 
 	s.report.written(write)
 	s.advance(store.Written)
 	if len(s.writtenCase().Configure) == 0 && len(s.spec.GetTests()) == 0 {
-		s.advance(store.Published)
+		s.advance(store.TestsPassed)
 	}
 	return s.countRows(conn)
 }

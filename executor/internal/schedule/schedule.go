@@ -182,3 +182,22 @@ func Descendants(nodes []Node, position int) []int {
 	}
 	return found
 }
+
+// Ancestors returns the steps that the given one needs, directly or not.
+func Ancestors(nodes []Node, position int) []int {
+	var found []int
+	needed := make([]bool, position+1)
+	needed[position] = true
+	for i := position; i >= 0; i-- {
+		if !needed[i] {
+			continue
+		}
+		for _, need := range nodes[i].Needs {
+			needed[need] = true
+		}
+		if i != position {
+			found = append(found, i)
+		}
+	}
+	return found
+}

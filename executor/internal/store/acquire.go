@@ -32,9 +32,10 @@ func (e *DoneError) Error() string { return fmt.Sprintf("the step is %v", e.Stat
 // StartedStep is a step whose lease has just been acquired.
 type StartedStep struct {
 	Lease *Lease
-	// Record and Phase are as the step's last holder stored them, if it had one.
+	// Record, Phase and Effect are as the step's last holder stored them, if it had one.
 	Record *trouvev1.StepRun
 	Phase  Phase
+	Effect Effect
 	// Repeated says that the run has been retried or resumed, or that the step has
 	// been taken over from another holder.
 	Repeated bool
@@ -95,14 +96,18 @@ func (s *Store) startWithLease(c *change, step stepRow) (*StartedStep, error) {
 	if err != nil {
 		return nil, err
 	}
-	laterWrite, err := c.laterWrite(step.target)
+	laterWrite, err := c.q.laterWrite(c.run.RunID, step.position)
 	if err != nil {
 		return nil, err
+	}
+	if step.pending() {
+		step.phase = Unwritten // An earlier version of Trouve retries a run without resetting it.
 	}
 	started := &StartedStep{
 		Lease:          lease,
 		Record:         step.record,
 		Phase:          step.phase,
+		Effect:         step.effect,
 		Repeated:       c.run.Number > 1 || c.run.resumed || step.running(),
 		LaterWrite:     laterWrite,
 		EarlierDigests: strings.Fields(step.earlierDigests),
@@ -137,7 +142,7 @@ func (s *Store) takeLease(c *change, target string, position int) (*Lease, error
 }
 
 // busyError names the holder of a lease or, if it has none, the first step that waits
-// for it. If neither is left by now, the error names no run.
+// for it. If neither is left by now, the error has no run id.
 func (c *change) busyError(target string) error {
 	for _, query := range []string{
 		"SELECT run_id, position FROM leases WHERE target = $1",

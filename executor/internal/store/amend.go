@@ -3,8 +3,10 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // ErrRunChanged says that a run is no longer as it was when its amendment was made.
@@ -29,8 +31,8 @@ type AmendedStep struct {
 	// that its ledger entry has if the old plan made one.
 	OldPosition int
 	OldDigest   string
-	// WarningIfDone, if it is not nil, is given if the step is done and will not write again.
-	WarningIfDone *trouvev1.Notice
+	// SQLChanged says that the two plans have different SQL for the step.
+	SQLChanged bool
 }
 
 // Amend replaces the plan of a run and starts a new attempt. Steps that have
@@ -53,7 +55,7 @@ func (s *Store) Amend(ctx context.Context, amendment Amendment) error {
 			return err
 		}
 		for position, step := range amendment.Steps {
-			if err := c.warnIfDone(position, step.WarningIfDone); err != nil {
+			if err := c.warnIfDone(position, step.SQLChanged); err != nil {
 				return err
 			}
 		}
@@ -100,17 +102,30 @@ func (c *change) replaceSteps(amendment Amendment) error {
 	return nil
 }
 
-func (c *change) warnIfDone(position int, warning *trouvev1.Notice) error {
-	if warning == nil {
+// warnIfDone warns if a step that will not run again has not run the plan's SQL. That
+// is so if this amendment has changed its SQL, or an earlier one has.
+func (c *change) warnIfDone(position int, sqlChanged bool) error {
+	step, err := c.step(position)
+	if err != nil || !step.done() {
+		return err
+	}
+	warning := &trouvev1.Notice{
+		Trouve:  step.record.GetTrouve(),
+		Code:    reason.AmendmentNotApplied,
+		Message: "this step succeeded before the run was amended, so its new SQL did not run; start a new run to apply it",
+		Warning: true,
+	}
+	warnedBefore := slices.ContainsFunc(step.record.GetWarnings(), func(earlier *trouvev1.Notice) bool {
+		return earlier.GetCode() == warning.GetCode()
+	})
+	if !sqlChanged && !warnedBefore {
 		return nil
 	}
-	step, err := c.step(position)
-	if err != nil || step.pending() {
-		return err
-	}
-	step.record.Warnings = append(step.record.Warnings, warning)
-	if err := c.saveStep(position, step.record, step.phase); err != nil {
-		return err
+	if !warnedBefore {
+		step.record.Warnings = append(step.record.Warnings, warning)
+		if err := c.saveStep(position, step.record, step.phase); err != nil {
+			return err
+		}
 	}
 	return c.emit(NoticeEvent(warning))
 }

@@ -66,6 +66,14 @@ func (l *Lease) SavePhase(phase Phase, record *trouvev1.StepRun) {
 	l.record(func(c *change) error { return c.saveStep(l.position, record, phase) })
 }
 
+// SaveEffect records what the step may have done to its target.
+func (l *Lease) SaveEffect(effect Effect) {
+	l.record(func(c *change) error {
+		return c.q.exec("UPDATE steps SET wrote = $3, rebuilt = $4 WHERE run_id = $1 AND position = $2",
+			c.run.RunID, l.position, effect.Wrote, effect.Rebuilt)
+	})
+}
+
 // TrackSession records a session, so that a later holder can clean up after it.
 func (l *Lease) TrackSession(session Session) {
 	l.record(func(c *change) error {

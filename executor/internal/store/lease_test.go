@@ -68,7 +68,7 @@ func updatesAreStoredOnce(f *fixture) {
 
 func publishedStepSucceeds(f *fixture) {
 	a := f.create(newRun("r", "published", "written"))
-	for position, phase := range []Phase{Published, Written} {
+	for position, phase := range []Phase{TestsPassed, Written} {
 		step := f.acquire(a, position)
 		step.Lease.SavePhase(phase, step.Record)
 		f.ok(step.Lease.Release(f.Context()))
@@ -92,7 +92,7 @@ func amendmentMovesSteps(f *fixture) {
 	amendment := Amendment{After: first, Plan: run.Plan, Steps: []AmendedStep{
 		{Keys: run.Keys[0], OldPosition: 1, OldDigest: "old"},
 		{Keys: run.Keys[1], Added: true},
-		{Keys: run.Keys[2], OldPosition: 0, WarningIfDone: &trouvev1.Notice{}},
+		{Keys: run.Keys[2], OldPosition: 0, SQLChanged: true},
 	}}
 	f.ok(f.one.Amend(f.Context(), amendment))
 	f.is(f.two.Amend(f.Context(), amendment), ErrRunChanged)

@@ -27,6 +27,7 @@ type StepKeys struct {
 	Target string
 	// RebuildDigest and LoadDigest are hashes of the step's two queries.
 	RebuildDigest, LoadDigest string
+	Incremental               bool
 }
 
 // Create stores a run and starts its first attempt. If a run with that id exists,

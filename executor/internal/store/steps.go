@@ -10,8 +10,8 @@ import (
 	"github.com/trouve-sql/trouve/reason"
 )
 
-// Phase is how far a step has come in its attempt. It only moves forward. A holder
-// that takes a step over goes on from the stored phase. The numbers are stored.
+// Phase is how far a running step has come. A holder that takes the step over goes on
+// from the stored phase, and a retry of the run starts afresh. The numbers are stored.
 type Phase int
 
 // The phases of a step.
@@ -22,16 +22,25 @@ const (
 	Written Phase = 1
 	// TestsFailed means that the step's tests have run, and that some have failed.
 	TestsFailed Phase = 2
-	// Published means that the tests have passed and that dependents may have started.
+	// TestsPassed means that the tests have passed and that dependents may have started.
 	// From then on, the step can only succeed.
-	Published Phase = 3
+	TestsPassed Phase = 3
 )
+
+// Tested reports whether the step's tests have run, with either result.
+func (p Phase) Tested() bool { return p == TestsFailed || p == TestsPassed }
+
+// Effect is what a step has done to its target in any attempt, or may have done. It is
+// stored before the statement that would have it, so that a crash cannot hide a write.
+type Effect struct {
+	Wrote bool
+	// Rebuilt adds that the write replaced the target.
+	Rebuilt bool
+}
 
 // Outcome is how a step ended.
 type Outcome struct {
 	Record *trouvev1.StepRun
-	// DidWrite says that the step changed its target, or that it may have.
-	DidWrite bool
 	// InLedger says that the write is in a ledger, so that a retry will not repeat it.
 	InLedger bool
 	// Skip lists the positions of the steps that cannot run now.
@@ -40,25 +49,28 @@ type Outcome struct {
 
 // stepRow is the part of a step's row that changes of a run work with.
 //
-// Two more columns serve the order between runs. The column writes says that the step
-// would write its target if it ran now, and wrote says that it has, or may have.
+// The table also has the column writes, which says that the step would write its target
+// if it ran now.
 type stepRow struct {
 	record         *trouvev1.StepRun
 	position       int
 	phase          Phase
+	effect         Effect
 	target         string
 	earlierDigests string
 }
 
-const selectSteps = "SELECT record, position, phase, target, earlier_digests FROM steps "
+const selectSteps = "SELECT record, position, phase, wrote, rebuilt, target, earlier_digests FROM steps "
 
 func (r *stepRow) destinations() []any {
-	return append(scanMessage(&r.record), &r.position, &r.phase, &r.target, &r.earlierDigests)
+	return append(scanMessage(&r.record), &r.position, &r.phase, &r.effect.Wrote, &r.effect.Rebuilt, &r.target, &r.earlierDigests)
 }
 
 func (r *stepRow) running() bool { return r.record.GetState() == trouvev1.StepState_STEP_STATE_RUNNING }
 
 func (r *stepRow) pending() bool { return r.record.GetState() == trouvev1.StepState_STEP_STATE_PENDING }
+
+func (r *stepRow) done() bool { return Progress{State: r.record.GetState(), Phase: r.phase}.Done() }
 
 func (c *change) step(position int) (stepRow, error) {
 	return queryOne(c.q, (*stepRow).destinations, selectSteps+"WHERE run_id = $1 AND position = $2", c.run.RunID, position)
@@ -72,9 +84,9 @@ func (c *change) insertStep(position int, step *trouvev1.Step, keys StepKeys) er
 	record := c.pendingRecord(step.GetTrouve(), step.GetTarget(), step.GetType())
 	needsWrite := len(step.GetStatements()) > 0
 	return c.q.exec(`INSERT INTO steps (run_id, position, run_time, trouve, target, rebuild_digest, load_digest,
-		writes, wrote, state, duration, record) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, FALSE, $9, 0, $10)`,
+		incremental, writes, wrote, state, duration, record) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, FALSE, $10, 0, $11)`,
 		c.run.RunID, position, c.run.startTime, keys.Trouve, keys.Target, keys.RebuildDigest, keys.LoadDigest,
-		needsWrite, record.GetState(), protoColumn{record})
+		keys.Incremental, needsWrite, record.GetState(), protoColumn{record})
 }
 
 func (c *change) saveStep(position int, record *trouvev1.StepRun, phase Phase) error {
@@ -104,9 +116,9 @@ func (c *change) finishStep(position int, outcome Outcome) error {
 	}
 
 	stillNeedsWrite := !succeeded && !outcome.InLedger
-	err := c.q.exec(`UPDATE steps SET state = $3, record = $4, duration = $5, wrote = wrote OR $6, writes = writes AND $7,
-		waiting_until = 0 WHERE run_id = $1 AND position = $2`,
-		c.run.RunID, position, record.GetState(), protoColumn{record}, duration, outcome.DidWrite, stillNeedsWrite)
+	err := c.q.exec(`UPDATE steps SET state = $3, record = $4, duration = $5, writes = writes AND $6,
+		phase = 0, waiting_until = 0 WHERE run_id = $1 AND position = $2`,
+		c.run.RunID, position, record.GetState(), protoColumn{record}, duration, stillNeedsWrite)
 	if err != nil {
 		return err
 	}
@@ -119,23 +131,13 @@ func (c *change) finishStep(position int, outcome Outcome) error {
 // finishWithoutHolder ends a step that nobody is working on, in the given state. If
 // its dependents may have started, the step succeeds instead.
 func (c *change) finishWithoutHolder(step stepRow, state trouvev1.StepState, why *trouvev1.Failure, skip []int) error {
-	if step.running() {
-		if err := c.assumeWritten(step.position); err != nil {
-			return err
-		}
-	}
-	if step.phase == Published {
+	if step.done() {
 		step.record.State = trouvev1.StepState_STEP_STATE_SUCCEEDED
 		return c.finishStep(step.position, Outcome{Record: step.record})
 	}
 	step.record.State = state
 	step.record.Error = why
 	return c.finishStep(step.position, Outcome{Record: step.record, Skip: skip})
-}
-
-// assumeWritten notes that a step whose holder died may have written its target.
-func (c *change) assumeWritten(position int) error {
-	return c.q.exec("UPDATE steps SET wrote = wrote OR writes WHERE run_id = $1 AND position = $2", c.run.RunID, position)
 }
 
 func (c *change) skipSteps(positions []int, failedTrouve string) error {
@@ -147,12 +149,13 @@ func (c *change) skipSteps(positions []int, failedTrouve string) error {
 		if !step.pending() {
 			continue
 		}
-		why := &trouvev1.Failure{
+		step.record.State = trouvev1.StepState_STEP_STATE_SKIPPED
+		step.record.Error = &trouvev1.Failure{
 			Reason:   reason.UpstreamFailed,
 			Message:  fmt.Sprintf("its upstream %s failed", failedTrouve),
 			Upstream: failedTrouve,
 		}
-		if err := c.finishWithoutHolder(step, trouvev1.StepState_STEP_STATE_SKIPPED, why, nil); err != nil {
+		if err := c.finishStep(position, Outcome{Record: step.record}); err != nil {
 			return err
 		}
 	}
@@ -174,21 +177,20 @@ func (c *change) cancelUnfinishedSteps(why *trouvev1.Failure) error {
 	return nil
 }
 
-// resetSteps makes every step that did not succeed pending again, for a new attempt.
-// A step that was interrupted after it was published stays as it is: its dependents
-// may have read its rows, so the new attempt only cleans up after it.
+// resetSteps makes the steps pending that a new attempt has to run.
 func (c *change) resetSteps() error {
-	steps, err := queryAll(c.q, (*stepRow).destinations, selectSteps+"WHERE run_id = $1 AND state <> $2 AND phase <> $3",
-		c.run.RunID, trouvev1.StepState_STEP_STATE_SUCCEEDED, Published)
+	steps, err := queryAll(c.q, (*stepRow).destinations, selectSteps+"WHERE run_id = $1 ORDER BY position", c.run.RunID)
 	if err != nil {
 		return err
 	}
+	// Where several steps share a target, the last one's rows must stay. So the steps
+	// that follow one which runs again have to run again too.
+	resetTargets := map[string]bool{}
 	for _, step := range steps {
-		if step.running() {
-			if err := c.assumeWritten(step.position); err != nil {
-				return err
-			}
+		if step.done() && !resetTargets[step.target] {
+			continue
 		}
+		resetTargets[step.target] = true
 		record := c.pendingRecord(step.record.GetTrouve(), step.record.GetTarget(), step.record.GetType())
 		if err := c.saveStep(step.position, record, Unwritten); err != nil {
 			return err
@@ -200,15 +202,23 @@ func (c *change) resetSteps() error {
 // Progress is what a scheduler needs to know of a step.
 type Progress struct {
 	State trouvev1.StepState
+	Phase Phase
 	// LastDuration is how many microseconds the target's latest build took, or 0.
 	LastDuration int64
+}
+
+// Done reports whether the step has succeeded, or is sure to. A step that was interrupted
+// after its tests had passed only has to clean up, and its dependents may have started.
+func (p Progress) Done() bool {
+	running := p.State == trouvev1.StepState_STEP_STATE_RUNNING
+	return p.State == trouvev1.StepState_STEP_STATE_SUCCEEDED || (running && p.Phase == TestsPassed)
 }
 
 // Progress returns the progress of each step of a run, in order.
 func (s *Store) Progress(ctx context.Context, runID string) ([]Progress, error) {
 	return read(ctx, s, func(q *querier) ([]Progress, error) {
-		return queryAll(q, func(p *Progress) []any { return []any{&p.State, &p.LastDuration} },
-			`SELECT state, coalesce((
+		return queryAll(q, func(p *Progress) []any { return []any{&p.State, &p.Phase, &p.LastDuration} },
+			`SELECT state, phase, coalesce((
 				SELECT duration FROM steps earlier WHERE earlier.target = steps.target AND earlier.wrote AND earlier.duration > 0
 				ORDER BY earlier.run_time DESC LIMIT 1), 0)
 			FROM steps WHERE run_id = $1 ORDER BY position`, runID)

@@ -122,7 +122,8 @@ func (f *fixture) acquire(a Attempt, position int) *StartedStep {
 func (f *fixture) finish(step *StartedStep, state trouvev1.StepState, skip ...int) {
 	f.Helper()
 	step.Record.State = state
-	f.ok(step.Lease.Finish(f.Context(), Outcome{Record: step.Record, DidWrite: state == succeeded, Skip: skip}))
+	step.Lease.SaveEffect(Effect{Wrote: state == succeeded})
+	f.ok(step.Lease.Finish(f.Context(), Outcome{Record: step.Record, Skip: skip}))
 }
 
 func (f *fixture) conclude(a Attempt, want trouvev1.RunState) {
@@ -274,6 +275,11 @@ func laterWritesAreFound(f *fixture) {
 	f.ok(err)
 	f.equal("the overtaken steps", overtaken, map[string]OvertakenStep{"owed": {Later: want}})
 	f.ok(f.one.Retry(f.Context(), "old", AttemptOptions{}))
+	run, err := f.two.Run(f.Context(), "old")
+	f.ok(err)
+	replaced, err := f.two.FindReplaced(f.Context(), run, []int{2, 0})
+	f.ok(err)
+	f.equal("the replaced step", replaced, &ReplacedUpstream{Position: 0, LaterRunID: "latest"})
 	step := f.acquire(Attempt{RunID: "old", Number: 2}, 1)
 	f.equal("the later write", step.LaterWrite, &want)
 	f.equal("repeated", step.Repeated, true)

@@ -40,8 +40,8 @@ type ExecuteRequest struct {
 	Retry bool `protobuf:"varint,5,opt,name=retry,proto3" json:"retry,omitempty"`
 	// Retry the run with this request's plan, which may have other SQL. The run must
 	// exist. Steps that succeeded stay done, and a load that committed is not applied
-	// again. The plan must have every step of the run, with the same target and
-	// strategy, and may add steps. With the run's own plan, this acts as `retry`.
+	// again. The plan must have every step of the run, with the same target,
+	// strategy and run mode, and may add steps. With the run's own plan, this acts as `retry`.
 	Amend         bool `protobuf:"varint,6,opt,name=amend,proto3" json:"amend,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -391,7 +391,7 @@ type Step struct {
 	// What runs in place of the `BUILD` statements if a view stands where a table
 	// is wanted, or the reverse, which `CREATE OR REPLACE` cannot change. These
 	// statements build the new object under another name (`STAGE`), drop the old
-	// object and rename the new one (`BUILD`), and clean up (`CLEANUP`). Their
+	// object (the first `BUILD`), rename the new one, and clean up (`CLEANUP`). Their
 	// `when` is not used. In a plan of format 1 they may be left out, and the executor
 	// then uses its own.
 	TypeChange []*Statement `protobuf:"bytes,16,rep,name=type_change,json=typeChange,proto3" json:"type_change,omitempty"`

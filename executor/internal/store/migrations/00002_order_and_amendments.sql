@@ -11,6 +11,10 @@ ALTER TABLE steps ADD COLUMN phase INTEGER NOT NULL DEFAULT 0;
 -- Hashes of the step's two queries. Each is empty if it is not known.
 ALTER TABLE steps ADD COLUMN rebuild_digest TEXT NOT NULL DEFAULT '';
 ALTER TABLE steps ADD COLUMN load_digest TEXT NOT NULL DEFAULT '';
+-- The step's target is an incremental table.
+ALTER TABLE steps ADD COLUMN incremental BOOLEAN NOT NULL DEFAULT FALSE;
+-- The step has replaced its target, or may have. The column wrote is then true too.
+ALTER TABLE steps ADD COLUMN rebuilt BOOLEAN NOT NULL DEFAULT FALSE;
 -- The ledger digests that the step had before its run was amended, with spaces between.
 ALTER TABLE steps ADD COLUMN earlier_digests TEXT NOT NULL DEFAULT '';
 -- Until this time, by the database's clock, the step has a place in the queue for
