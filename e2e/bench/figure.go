@@ -53,7 +53,8 @@ func (f figure) print() {
 		baseline, ratio = fmt.Sprintf(f.unit, f.baseline), fmt.Sprintf("%.2fx", f.value/f.baseline)
 	}
 	if f.target.met != nil {
-		if result = "MISSED"; f.target.met(f) {
+		result = "MISSED"
+		if f.target.met(f) {
 			result = "met"
 		}
 	}

@@ -27,7 +27,7 @@ type request struct {
 
 // record makes a run through a proxy that delays each request, and returns the
 // requests in the order of their answers.
-func (s *stage) record(delay time.Duration) (requests []request) {
+func (s *builtProject) record(delay time.Duration) (requests []request) {
 	executor := harness.StartProxied(s, s.sandbox)
 	var mu sync.Mutex
 	executor.Proxy.Intercept(func(call *faultproxy.Call) {
@@ -62,7 +62,7 @@ func awaitedRequests(t testing.TB) (figures []figure) {
 		{"  an APPEND", workload.Append, 10},
 		{"  an UPSERT", workload.Upsert, 12},
 	} {
-		requests := newStage(t, workload.Chain(workload.Table, step.kind, workload.Table), 0).record(100 * time.Millisecond)
+		requests := newBuiltProject(t, workload.Chain(workload.Table, step.kind, workload.Table), 0).record(100 * time.Millisecond)
 		logins := slices.DeleteFunc(slices.Clone(requests), func(r request) bool { return !r.login })
 		firstSession, began, released := requests[1].session, logins[1].sent, logins[len(logins)-1].sent
 		awaited := slices.DeleteFunc(requests, func(r request) bool {
@@ -77,7 +77,7 @@ func awaitedRequests(t testing.TB) (figures []figure) {
 // for one watched run.
 func stepCPU(t testing.TB) []figure {
 	const steps = 500
-	s := newStage(t, workload.Flat(steps), 0)
+	s := newBuiltProject(t, workload.Flat(steps), 0)
 	sessions := map[string][]request{}
 	for _, r := range s.record(0) {
 		if r.SQLText != "" {
@@ -99,7 +99,7 @@ func stepCPU(t testing.TB) []figure {
 }
 
 // replay sends recorded sessions again, as many at a time as a run does.
-func (s *stage) replay(sessions map[string][]request) {
+func (s *builtProject) replay(sessions map[string][]request) {
 	queue, failures := make(chan []request, len(sessions)), make([]error, threads)
 	for _, session := range sessions {
 		queue <- session
@@ -123,7 +123,7 @@ func (s *stage) replay(sessions map[string][]request) {
 	check(s, errors.Join(failures...))
 }
 
-func (s *stage) send(session *snowflake.Session, requests []request) error {
+func (s *builtProject) send(session *snowflake.Session, requests []request) error {
 	for _, r := range requests {
 		send := session.Query
 		if r.DescribeOnly {

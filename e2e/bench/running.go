@@ -19,7 +19,7 @@ import (
 
 // runOverhead reports the run with the median ratio, since each has its own baseline.
 func runOverhead(t testing.TB) []figure {
-	s := newStage(t, workload.Layered(1000), 50*time.Millisecond)
+	s := newBuiltProject(t, workload.Layered(1000), 50*time.Millisecond)
 	executor := s.dial(s.startExecutor())
 	runs := make([]figure, 3)
 	for i := range runs {
@@ -33,7 +33,7 @@ func runOverhead(t testing.TB) []figure {
 func clusterGain(t testing.TB) []figure {
 	const steps, threads = 120, 12
 	postgres, temporal := testserver.StartPostgres(t), testserver.StartTemporal(t)
-	s := newStage(t, workload.Flat(steps), 250*time.Millisecond)
+	s := newBuiltProject(t, workload.Flat(steps), 250*time.Millisecond)
 	throughput := func(size int) func() float64 {
 		store, executors := postgres.NewDatabase(t), make([]*harness.Server, size)
 		for i := range executors {
@@ -48,7 +48,7 @@ func clusterGain(t testing.TB) []figure {
 }
 
 func manyWatchers(t testing.TB) []figure {
-	s := newStage(t, workload.Layered(150), 50*time.Millisecond)
+	s := newBuiltProject(t, workload.Layered(150), 50*time.Millisecond)
 	server := s.startExecutor()
 	watchers := make([]*client.Executor, 200)
 	for i := range watchers {
@@ -71,7 +71,7 @@ func manyWatchers(t testing.TB) []figure {
 
 // watch starts a run and returns how long it is until the last watcher has seen
 // it end, and how many events the watchers did not get in their turn.
-func (s *stage) watch(watchers []*client.Executor) (took float64, missed int64) {
+func (s *builtProject) watch(watchers []*client.Executor) (took float64, missed int64) {
 	request := s.plan(threads)
 	runID, seen := request.GetPlan().GetRunId(), make([]int64, len(watchers))
 	took = elapsed(func() {
@@ -106,7 +106,7 @@ func (s *stage) watch(watchers []*client.Executor) (took float64, missed int64) 
 func orderGain(t testing.TB) []figure {
 	const branches = 65
 	project := workload.Funnel(branches)
-	s, slowest := newStage(t, project, 0), project[branches].Name()
+	s, slowest := newBuiltProject(t, project, 0), project[branches].Name()
 	for _, trouve := range s.request.GetTrouves() {
 		wait := 200
 		if trouve.GetName() == slowest {

@@ -148,7 +148,8 @@ func history(t *testing.T, temporal *testserver.Temporal, workflowID string) str
 			t.Fatal(err)
 		}
 		all.WriteString(wire(t, page.GetHistory()))
-		if request.NextPageToken = page.GetNextPageToken(); len(request.NextPageToken) == 0 {
+		request.NextPageToken = page.GetNextPageToken()
+		if len(request.NextPageToken) == 0 {
 			return all.String()
 		}
 	}

@@ -32,7 +32,8 @@ func watchRoundRobin(t *testing.T, c *harness.Cluster, runID string) <-chan []*t
 		var seen []*trouvev1.Event
 		for i := 0; ctx.Err() == nil; i++ {
 			var err error
-			if seen, err = visit(ctx, services[i%len(services)], runID, seen); errors.Is(err, io.EOF) {
+			seen, err = visit(ctx, services[i%len(services)], runID, seen)
+			if errors.Is(err, io.EOF) {
 				watched <- seen
 				return
 			} else if err != nil {

@@ -20,7 +20,9 @@ const WarehousePassword = "warehouse-password-52b8d0"
 func (s *Sandbox) Login(t testing.TB) envfile.Login {
 	t.Helper()
 	host, port := splitAddr(t, s.Addr)
-	return envfile.Login{Account: "test", User: "test", Password: WarehousePassword, Host: host, Port: port, Protocol: "http"}
+	return envfile.Login{
+		Account: "test", User: "test", Password: WarehousePassword, Host: host, Port: port, Protocol: "http",
+	}
 }
 
 // Select runs statements on one new session, and returns the rows of the last,
@@ -56,7 +58,8 @@ func (s *Sandbox) Select(t testing.TB, statements ...string) []string {
 // that are held on its tables. The database's name must be in upper case.
 func (s *Sandbox) Leftovers(t testing.TB, database string) []string {
 	t.Helper()
-	left := s.Select(t, "select table_name from "+database+".information_schema.tables where table_name ilike '%clair_staging%'")
+	left := s.Select(t, "select table_name from "+database+".information_schema.tables "+
+		"where table_name ilike '%clair_staging%'")
 	for _, lock := range s.Select(t, "show locks") {
 		if strings.HasPrefix(lock, database+".") {
 			left = append(left, "lock on "+lock)
@@ -76,7 +79,8 @@ type Proxied struct {
 func StartProxied(t testing.TB, sandbox *Sandbox, flags ...string) *Proxied {
 	t.Helper()
 	proxy := faultproxy.Start(t, sandbox.Addr)
-	file := WriteFile(t, t.TempDir(), "environments.yml", Environment(t, "dev", proxy.Addr(), "password: "+WarehousePassword))
+	dev := Environment(t, "dev", proxy.Addr(), "password: "+WarehousePassword)
+	file := WriteFile(t, t.TempDir(), "environments.yml", dev)
 	return &Proxied{Server: StartExecutor(t, append([]string{"--environments", file}, flags...)...), Proxy: proxy}
 }
 
@@ -85,7 +89,8 @@ func StartProxied(t testing.TB, sandbox *Sandbox, flags ...string) *Proxied {
 func Environment(t testing.TB, name, addr, credentials string) string {
 	t.Helper()
 	host, port := splitAddr(t, addr)
-	return fmt.Sprintf("%s: {account: test, user: test, warehouse: test, protocol: http, host: %s, port: %d, %s}\n", name, host, port, credentials)
+	return fmt.Sprintf("%s: {account: test, user: test, warehouse: test, protocol: http, host: %s, port: %d, %s}\n",
+		name, host, port, credentials)
 }
 
 func splitAddr(t testing.TB, addr string) (host string, port int) {

@@ -42,7 +42,8 @@ func (r recovery) run(ctx context.Context, method string, call func() error) (er
 		if value := recover(); value != nil {
 			// The value may hold anything, so it goes to the operator and not the caller.
 			r.log.ErrorContext(ctx, "panic", "method", method, "value", fmt.Sprint(value), "stack", string(debug.Stack()))
-			err = rpcerr.New(codes.Internal, reason.Internal, "a fault in the service failed this call; its log has the details")
+			err = rpcerr.New(codes.Internal, reason.Internal,
+				"a fault in the service failed this call; its log has the details")
 		}
 		r.log.DebugContext(ctx, "call", "method", method, "code", status.Code(err).String(), "duration", time.Since(start))
 	}()

@@ -38,7 +38,8 @@ func (c *Config) AddFlags(fs *pflag.FlagSet) {
 	fs.StringVar(&c.LogFormat, "log-format", "text", "write logs in this `format`: text or json")
 	fs.StringVar(&c.LogLevel, "log-level", "info", "log from this `level` up: debug, info, warn or error")
 	fs.StringVar(&c.MetricsListen, "metrics-listen", "", "serve /metrics for Prometheus on this `address`")
-	fs.StringVar(&c.OTLPEndpoint, "otlp-endpoint", "", "send traces over OTLP/gRPC to this `URL`: https://HOST:PORT, or http:// for no TLS")
+	fs.StringVar(&c.OTLPEndpoint, "otlp-endpoint", "",
+		"send traces over OTLP/gRPC to this `URL`: https://HOST:PORT, or http:// for no TLS")
 }
 
 // Logger returns a logger that writes to w.
@@ -63,7 +64,8 @@ func (c *Config) Start(ctx context.Context, service string, log *slog.Logger) (s
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("telemetry failed", "error", err) }))
 	// Later sources win, so $OTEL_SERVICE_NAME and $OTEL_RESOURCE_ATTRIBUTES apply.
 	identity, err := resource.New(ctx,
-		resource.WithAttributes(attribute.String("service.name", service), attribute.String("service.version", version.String())),
+		resource.WithAttributes(attribute.String("service.name", service)),
+		resource.WithAttributes(attribute.String("service.version", version.String())),
 		resource.WithHost(), resource.WithFromEnv())
 	if err != nil {
 		return nil, fmt.Errorf("describe the service for telemetry: %w", err)

@@ -16,18 +16,18 @@ import (
 // threads is how many steps of a run are in flight, unless a measure says otherwise.
 const threads = 8
 
-// A stage is a project in steady state: its tables stand in a sandbox, so that
+// A builtProject is a project in steady state: its tables stand in a sandbox, so that
 // each further run loads them as a daily run does.
-type stage struct {
+type builtProject struct {
 	testing.TB
 	sandbox *harness.Sandbox
 	planner *client.Planner
 	request *trouvev1.PlanRequest
 }
 
-// newStage builds a project once, and only then gives the sandbox its latency.
-func newStage(t testing.TB, p workload.Project, latency time.Duration) *stage {
-	s := &stage{
+// newBuiltProject builds a project once, and only then gives the sandbox its latency.
+func newBuiltProject(t testing.TB, p workload.Project, latency time.Duration) *builtProject {
+	s := &builtProject{
 		TB:      t,
 		sandbox: harness.StartSandbox(t),
 		planner: client.NewPlanner(harness.Dial(t, client.Options{}, harness.StartPlanner(t))),
@@ -44,16 +44,16 @@ func newStage(t testing.TB, p workload.Project, latency time.Duration) *stage {
 }
 
 // startExecutor starts an executor, by default with an empty store.
-func (s *stage) startExecutor(flags ...string) *harness.Server {
+func (s *builtProject) startExecutor(flags ...string) *harness.Server {
 	return harness.StartExecutor(s, append([]string{"--environments", s.sandbox.Environments}, flags...)...)
 }
 
-func (s *stage) dial(executors ...*harness.Server) *client.Executor {
+func (s *builtProject) dial(executors ...*harness.Server) *client.Executor {
 	return client.NewExecutor(harness.Dial(s, client.Options{}, executors...))
 }
 
 // plan returns the request for a new run.
-func (s *stage) plan(threads int32) *trouvev1.ExecuteRequest {
+func (s *builtProject) plan(threads int32) *trouvev1.ExecuteRequest {
 	s.request.RunId = strings.ToLower(rand.Text())
 	plan, err := s.planner.Plan(s.Context(), s.request)
 	check(s, err)
@@ -67,7 +67,7 @@ type run struct {
 	seconds float64 // from the call of Execute to the end of its stream
 }
 
-func (s *stage) run(executor *client.Executor, threads int32) run {
+func (s *builtProject) run(executor *client.Executor, threads int32) run {
 	request := s.plan(threads)
 	r := run{plan: request.GetPlan()}
 	r.seconds = elapsed(func() { r.events = harness.Succeed(s, executor.Execute(s.Context(), request)) })
@@ -92,7 +92,8 @@ func (r run) floor(threads int) float64 {
 		}
 		name := step.GetTrouve()
 		ends[name] = start + took[name]
-		total, criticalPath = total+took[name], max(criticalPath, ends[name])
+		total += took[name]
+		criticalPath = max(criticalPath, ends[name])
 	}
 	return max(criticalPath, total/float64(threads))
 }
