@@ -8,7 +8,6 @@ package plan
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -52,9 +51,6 @@ func Build(ctx context.Context, req *trouvev1.PlanRequest, runID string) (*trouv
 	size.addBytes(proto.Size(&trouvev1.Plan{Warnings: plan.Warnings}))
 
 	if !size.fits() {
-		// The collector paced itself by the discarded plan, and would let the heap double
-		// before it freed that plan.
-		runtime.GC()
 		l.report.Error(diag.Field("select"), reason.LimitExceeded,
 			fmt.Sprintf("the plan would be larger than the limit of %d bytes on a message", limits.MessageBytes),
 			"select fewer Trouves")
