@@ -14,6 +14,7 @@ import (
 
 	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/e2e/harness"
+	"github.com/trouve-sql/trouve/internal/testing/freezeproxy"
 	"github.com/trouve-sql/trouve/internal/testing/testserver"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 	"github.com/trouve-sql/trouve/reason"
@@ -29,6 +30,7 @@ func TestCluster(t *testing.T) {
 		test func(*testing.T, harness.Services)
 	}{
 		{"an executor is frozen and thawed", testFreeze},
+		{"one executor's connections to PostgreSQL hang", testStoreHangsForOne},
 		{"Temporal restarts", testTemporalRestart},
 		{"a run is stored while Temporal is down", testStoredButNotStarted},
 		{"an executor is killed", testKill},
@@ -80,6 +82,27 @@ func testFreeze(t *testing.T, s harness.Services) {
 	if after := r.summary(t); !proto.Equal(before, after) {
 		t.Errorf("the frozen executor changed the run from %v to %v", before, after)
 	}
+}
+
+// The executor still sends Temporal its heartbeats, so Temporal does not move its
+// steps. The executor must give them up itself, which it does after about a minute.
+func testStoreHangsForOne(t *testing.T, s harness.Services) {
+	r := newRun(t, s)
+	cutOff := r.Executors[0]
+	proxy := freezeproxy.Start(t, s.Postgres.Addr())
+	stopGently(t, cutOff)
+	cutOff.Start(t, "--store", s.Postgres.Through(proxy.Addr(), r.Store))
+	r.start(t)
+
+	proxy.Freeze()
+	r.Client = connect(t, r.Executors[1])
+	open(r.gates...)
+	harness.Succeed(t, r.Client.WatchRun(harness.Context(t), r.id, 0))
+	proxy.Thaw()
+	if restarts := r.finish(t); restarts < stepsEach {
+		t.Errorf("%d steps were taken over, want %d", restarts, stepsEach)
+	}
+	r.check(t)
 }
 
 func testDrain(t *testing.T, s harness.Services) {

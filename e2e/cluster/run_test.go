@@ -47,11 +47,24 @@ type run struct {
 	watched      <-chan []*trouvev1.Event
 }
 
-// startRun returns when each executor is in the middle of two loads.
+// startRun starts a cluster and a run on it. See [run.start].
 func startRun(t *testing.T, s harness.Services, flags ...string) *run {
 	t.Helper()
+	r := newRun(t, s, flags...)
+	r.start(t)
+	return r
+}
+
+func newRun(t *testing.T, s harness.Services, flags ...string) *run {
+	t.Helper()
+	cluster := s.StartCluster(t, append(flags, "--max-steps", fmt.Sprint(stepsEach))...)
+	return &run{Cluster: cluster, database: newDatabase()}
+}
+
+// start returns when each executor is in the middle of two loads.
+func (r *run) start(t *testing.T) {
+	t.Helper()
 	ctx := harness.Context(t)
-	r := &run{Cluster: s.StartCluster(t, append(flags, "--max-steps", fmt.Sprint(stepsEach))...), database: newDatabase()}
 	harness.Succeed(t, r.Client.Execute(ctx, r.request(t, 1)))
 
 	for _, e := range r.Executors {
@@ -68,7 +81,6 @@ func startRun(t *testing.T, s harness.Services, flags ...string) *run {
 			harness.Receive(t, "the steps to spread over the executors", g.holding)
 		}
 	}
-	return r
 }
 
 func (r *run) request(t *testing.T, day int) *trouvev1.ExecuteRequest {

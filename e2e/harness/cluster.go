@@ -21,12 +21,19 @@ type Services struct {
 // StartServices starts one of each.
 func StartServices(t testing.TB) Services {
 	t.Helper()
-	return Services{Postgres: testserver.StartPostgres(t), Temporal: testserver.StartTemporal(t), Planner: StartPlanner(t), Sandbox: StartSandbox(t)}
+	return Services{
+		Postgres: testserver.StartPostgres(t),
+		Temporal: testserver.StartTemporal(t),
+		Planner:  StartPlanner(t),
+		Sandbox:  StartSandbox(t),
+	}
 }
 
 // A Cluster is executors that share a store and a task queue.
 type Cluster struct {
 	Services
+	// Store is the URL of their database.
+	Store     string
 	Executors []*Proxied
 	// Client spreads its calls over the executors.
 	Client *client.Executor
@@ -36,8 +43,9 @@ type Cluster struct {
 // database.
 func (s Services) StartCluster(t testing.TB, flags ...string) *Cluster {
 	t.Helper()
-	flags = append([]string{"--store", s.Postgres.NewDatabase(t), "--temporal", s.Temporal.Addr(), "--temporal-task-queue", rand.Text()}, flags...)
-	c := &Cluster{Services: s, Executors: make([]*Proxied, 3)}
+	c := &Cluster{Services: s, Store: s.Postgres.NewDatabase(t), Executors: make([]*Proxied, 3)}
+	shared := []string{"--store", c.Store, "--temporal", s.Temporal.Addr(), "--temporal-task-queue", rand.Text()}
+	flags = append(shared, flags...)
 	var starting sync.WaitGroup
 	for i := range c.Executors {
 		starting.Go(func() { c.Executors[i] = StartProxied(t, s.Sandbox, flags...) })

@@ -8,7 +8,7 @@ import (
 )
 
 // waitTimeout bounds a wait. It only has to tell a hang from a busy machine.
-const waitTimeout = 2 * time.Minute
+const waitTimeout = 5 * time.Minute
 
 // Context returns a context that ends with the test, or when a wait has surely hung.
 func Context(t testing.TB) context.Context {

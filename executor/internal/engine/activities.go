@@ -59,8 +59,8 @@ func newActivities(r Runner, c client.Client) *activities {
 // takes its pace from the activity, because the executor that scheduled the activity
 // may have another --temporal-heartbeat than this one.
 //
-// It does not ask whether the step is healthy. Each call of the store has a deadline,
-// so a step that cannot reach the store ends its activity with an error.
+// It does not ask whether the step is healthy. A step that cannot reach the store
+// finishes its statement, waits a limited time, and then ends its activity with an error.
 func heartbeat(ctx context.Context) (stop func()) {
 	interval := activity.GetInfo(ctx).HeartbeatTimeout / heartbeatsPerTimeout
 	beating, stop := context.WithCancel(ctx)
