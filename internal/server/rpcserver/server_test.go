@@ -110,13 +110,17 @@ func getRun(ctx context.Context, conn *grpc.ClientConn, id string) error {
 // watch opens a stream and returns the function that waits for its next message.
 func watch(t *testing.T, conn *grpc.ClientConn, id string) (next func() error) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
+	ctx, cancel := context.WithCancel(t.Context())
 	t.Cleanup(cancel)
 	stream, err := trouvev1.NewExecutorServiceClient(conn).WatchRun(ctx, &trouvev1.WatchRunRequest{RunId: id})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return func() error { _, err := stream.Recv(); return err }
+	return func() error {
+		defer time.AfterFunc(waitTimeout, cancel).Stop()
+		_, err := stream.Recv()
+		return err
+	}
 }
 
 func TestPanicFailsOnlyItsCall(t *testing.T) {
