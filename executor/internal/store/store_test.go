@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/trouve-sql/trouve/internal/testing/testserver"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
@@ -30,6 +31,7 @@ func TestConformance(t *testing.T) {
 		"updates that are sent twice are stored once": updatesAreStoredOnce,
 		"a published step can only succeed":           publishedStepSucceeds,
 		"an amendment moves and adds steps":           amendmentMovesSteps,
+		"a large plan is read back whole":             largePlanIsReadBack,
 		"lists filter and page":                       listsPage,
 		"old runs are pruned but sessions are kept":   pruning,
 		"running runs are limited":                    runsAreLimited,
@@ -179,6 +181,14 @@ func createdOnce(f *fixture) {
 	f.equal("created again", created, false)
 	_, err = f.two.Run(f.Context(), "R")
 	f.is(err, ErrNotFound)
+}
+
+func largePlanIsReadBack(f *fixture) {
+	run := newRun("r", "a")
+	run.Plan.Steps[0].Query = strings.Repeat("x", compressFrom)
+	stored, err := f.two.Plan(f.Context(), f.create(run))
+	f.ok(err)
+	f.equal("the same plan", proto.Equal(stored, run.Plan), true)
 }
 
 func eventsHaveNoGaps(f *fixture) {
