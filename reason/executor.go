@@ -55,7 +55,7 @@ const (
 	// TargetBusy says that other runs held the target for too long.
 	TargetBusy = "TARGET_BUSY"
 	// TargetNotListed says that the target can be read but Snowflake does not list it
-	// under its name, as happens with QUOTED_IDENTIFIERS_IGNORE_CASE.
+	// under its name, as happens with `QUOTED_IDENTIFIERS_IGNORE_CASE`.
 	TargetNotListed = "TARGET_NOT_LISTED"
 	// TestFailed says that a data test found failing rows, or could not run.
 	TestFailed = "TEST_FAILED"
@@ -109,4 +109,17 @@ const (
 	WaitingForEnvironment = "WAITING_FOR_ENVIRONMENT"
 	// WaitingForTarget says that a step waits for another run to finish with its target.
 	WaitingForTarget = "WAITING_FOR_TARGET"
+)
+
+// The reasons of the checks in a step, which the executor reports when it runs them.
+const (
+	// DuplicateKey says that rows of an UPSERT's query share a key. After a rebuild it is
+	// a warning.
+	DuplicateKey = "DUPLICATE_KEY"
+	// NullKey says that an UPSERT's key is NULL in some rows, and that `null_safe_keys` is
+	// not set. After a rebuild it is a warning.
+	NullKey = "NULL_KEY"
+	// NullWatermark warns that the column whose maximum an incremental query reads is NULL
+	// in every row of the table, so that a comparison with it selects nothing.
+	NullWatermark = "NULL_WATERMARK"
 )

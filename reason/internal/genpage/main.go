@@ -15,8 +15,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // pagePath is the page's place, seen from the folder of package reason.
@@ -135,8 +133,6 @@ func describe(group *ast.GenDecl, constant *ast.ValueSpec) (value, meaning strin
 	if !ok {
 		return "", "", fmt.Errorf("%s needs a comment that begins with its name", name)
 	}
-	sentence = strings.TrimPrefix(sentence, "says that ")
-	first, size := utf8.DecodeRuneInString(sentence)
-	sentence = string(unicode.ToUpper(first)) + sentence[size:]
-	return value, strings.ReplaceAll(sentence, "|", `\|`), nil
+	// The row begins with the name, so a pronoun takes its place as the subject.
+	return value, "It " + strings.ReplaceAll(sentence, "|", `\|`), nil
 }

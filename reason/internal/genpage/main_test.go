@@ -25,6 +25,18 @@ func TestThePageIsUpToDate(t *testing.T) {
 	}
 }
 
+func TestARowKeepsTheWholeSentence(t *testing.T) {
+	dir := t.TempDir()
+	const code = "package reason\n// A says that b is missing, or\n// that c is.\nconst A = \"A\""
+	if err := os.WriteFile(filepath.Join(dir, "planner.go"), []byte(code), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	const want = "| `A` | Planner | It says that b is missing, or that c is. |\n"
+	if got, err := page(dir); err != nil || !strings.HasSuffix(got, want) {
+		t.Errorf("got %q and %v, want a last row of %q", got, err, want)
+	}
+}
+
 func TestConstantsThatAreRefused(t *testing.T) {
 	for _, tt := range []struct{ name, file, code, want string }{
 		{name: "no comment", file: "planner.go", code: "// A group.\nconst (\nA = \"A\"\n)", want: "A needs a comment"},
