@@ -45,7 +45,7 @@ func TestAdviceOnAQuery(t *testing.T) {
 
 		{env: override, sql: toQuery, code: "UNROUTED_NAME", says: "a.s.orders is in a string"},
 		{env: override, sql: "select * from table(to_query(sql => $$select 1 from Orders$$))", code: "UNROUTED_NAME"},
-		{env: override, sql: "select * from table(to_query('select * from identifier(:t)', t => 'orders'))", code: "UNROUTED_NAME"},
+		{env: override, sql: "select * from table(to_query('select * from identifier(:t)', t => 'orders'))", code: "UNROUTED_NAME UNROUTED_NAME"},
 		{env: override, sql: "select * from table(to_query('select * from table(''a.s.orders'')'))", code: "UNROUTED_NAME"},
 		{env: override, sql: "select system$reference('table', 's.orders')", code: "UNROUTED_NAME"},
 		{env: override, sql: "select 1 where t like '%A.S.ORDERS%'", code: "UNROUTED_NAME"},
@@ -57,6 +57,23 @@ func TestAdviceOnAQuery(t *testing.T) {
 		{env: override, sql: "select * from identifier('a.s.orders')"},
 		{env: override + `select: "a.s.me"`, sql: toQuery, fields: waits},
 		{env: override + `select: "a.s.me" upstreams: UPSTREAMS_ROUTED`, sql: toQuery, fields: waits, code: "UNROUTED_NAME"},
+
+		{
+			env: isolated + tableVar, sql: "select * from table(to_query('select * from ' || {{ var('v') }} || '_x'))",
+			code: "UNROUTED_NAME UNROUTED_NAME",
+		},
+		{
+			env: isolated + `vars {key: "d" value: "a"}`, code: "UNROUTED_NAME", says: "cannot tell",
+			sql: "select * from table(to_query('select * from ' || {{ var('d') }} || '.s.orders'))",
+		},
+		{env: isolated + tableVar, sql: "select * from identifier(({{ var('v') }}))", code: "UNROUTED_NAME", says: "cannot tell"},
+		{env: isolated, sql: "select * from a.raw.src join identifier($t)", code: "UNROUTED_NAME", says: "cannot tell"},
+		{env: isolated, sql: "select * from identifier(concat('a.s.', 'x'))", code: "UNROUTED_NAME", says: "cannot tell"},
+		{env: isolated, sql: "select * from table('a.s.' || 'orders')", code: "UNROUTED_NAME", says: "cannot tell"},
+		{env: isolated, sql: "select * from table(to_query('select * from table($t)'))", code: "UNROUTED_NAME"},
+		{env: isolated, sql: "select f(system$reference('view', $t))", code: "UNROUTED_NAME", says: "cannot tell"},
+		{env: isolated, sql: "select identifier($c) from table(flatten([1])), table(to_query(sql => 'select :n', n => $n))"},
+		{env: unrouted, sql: "select * from identifier($t)"},
 
 		{env: unrouted, sql: toQuery, code: "HIDDEN_DEPENDENCY", says: "depends_on"},
 		{env: unrouted + tableVar, sql: "select * from table({{ var('v') }})", code: "HIDDEN_DEPENDENCY"},
@@ -81,6 +98,21 @@ func TestAdviceOnAQuery(t *testing.T) {
 			env: unrouted + tableVar, sql: "select {{ var('v') }} {% if incremental %}where ts > sysdate(){% endif %}",
 			fields: config(appends), code: "OVERLAPPING_APPEND",
 		},
+		{
+			env: unrouted, sql: newRows + "ts > current_date - 3 and id in (select id from b.c.other){% endif %}",
+			fields: config(appends), code: "OVERLAPPING_APPEND",
+		},
+		{
+			env: unrouted + tableVar, sql: newRows + "r = {{ var('v') }} and ts >= dateadd(day, -3, sysdate()){% endif %}",
+			fields: config(appends), code: "OVERLAPPING_APPEND",
+		},
+		{env: unrouted + tableVar, sql: newRows + "ts > {{ var('v') }} and ts < current_date{% endif %}", fields: config(appends)},
+		{env: unrouted + tableVar, sql: newRows + "ts > least(current_date, {{ var('v') }}){% endif %}", fields: config(appends)},
+		{env: unrouted + tableVar, sql: newRows + "ts > {{ var('v') }} and current_date > ts{% endif %}", fields: config(appends)},
+		{
+			env: unrouted + tableVar, fields: config(appends),
+			sql: "select ends > current_date from a.raw.src {% if incremental %}where day = {{ var('v') }}{% endif %}",
+		},
 		{env: unrouted, sql: newRows + "ts > '2024-01-01'{% endif %}", fields: config(appends), code: "UNFILTERED_APPEND"},
 		{env: unrouted, sql: newRows + "ts > current_date{% endif %}", fields: config(upserts + `update_key: "id"`)},
 		{env: unrouted, sql: newRows + "ts between (select max(ts) from me) and current_date{% endif %}", fields: config(appends)},
@@ -98,6 +130,37 @@ func TestAdviceOnAQuery(t *testing.T) {
 		t.Run(tt.sql, func(t *testing.T) {
 			req := request(tt.env, table("a.s.orders", "select 1"), source("a.raw.src"), table("a.s.me", tt.sql, tt.fields))
 			c.advice(t, req, tt.code, tt.says)
+		})
+	}
+}
+
+func TestATableArgumentIsRouted(t *testing.T) {
+	const sql = "select v:table orders from table(f(table orders, b => TABLE s.orders))"
+	plan := serve(t).plan(t, request(override, table("a.s.orders", "select 1"), table("a.s.me", sql)))
+	equal(t, "query", step(t, plan, "a.s.me").GetQuery(),
+		"select v:table orders from table(f(table dev.s.orders, b => TABLE dev.s.orders))")
+	equal(t, "steps", outline(plan), []string{"a.s.orders", "a.s.me <- a.s.orders"})
+}
+
+// In each project, a.m.y reads the undeclared table a.c.x.
+func TestAReadFromARenamedSchema(t *testing.T) {
+	c := serve(t)
+	for _, tt := range []struct {
+		name   string
+		others []*trouvev1.Trouve
+		code   string
+	}{
+		{name: "renamed", others: []*trouvev1.Trouve{table("a.core.x", "select 1")}, code: "UNDECLARED_SOURCE"},
+		{name: "another database", others: []*trouvev1.Trouve{table("b.core.x", "select 1")}},
+		{name: "a source", others: []*trouvev1.Trouve{source("a.core.x")}},
+		{name: "built from it", others: []*trouvev1.Trouve{table("a.core.x", "select * from a.c.x")}},
+		{name: "built from its reader", others: []*trouvev1.Trouve{
+			table("a.m.between", "select * from y"), table("a.core.x", "select * from a.m.between"),
+		}},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			trouves := append([]*trouvev1.Trouve{table("a.m.y", "select * from a.c.x")}, tt.others...)
+			c.advice(t, request(unrouted, trouves...), tt.code, "did you mean a.core.x?")
 		})
 	}
 }
@@ -138,6 +201,40 @@ func TestRequireSources(t *testing.T) {
 	c.advice(t, request(env+`exclude: "*.bad"`, trouves...), "", "")
 }
 
+func TestRequireSourcesInStringsAndVars(t *testing.T) {
+	c := serve(t)
+	const env = `environment {
+		name: "e" require_sources: true schema: "raw"
+		vars {key: "bad" value: "z.z.z"} vars {key: "good" value: "src"} vars {key: "q" value: "select * from z.z.z"}
+	}`
+	for _, tt := range []struct{ from, says string }{
+		{from: "identifier({{ var('bad') }})", says: "z.z.z is not a Trouve"},
+		{from: "table({{ var('bad') }})", says: "z.z.z is not a Trouve"},
+		{from: "table(to_query('select * from z.z.z'))", says: "z.z.z is not a Trouve"},
+		{from: "table(to_query(sql => {{ var('q') }}))", says: "z.z.z is not a Trouve"},
+		{from: "table(to_query($$select * from table(to_query('select * from z'))$$))", says: "a.raw.z is not"},
+		{from: "table(f(system$query_reference('select * from z.z.z', true)))", says: "z.z.z is not a Trouve"},
+		{from: "table(f(system$reference('TABLE', 'z.z.z')))", says: "z.z.z is not a Trouve"},
+		{from: "table(f(table z.z.z))", says: "z.z.z is not a Trouve"},
+		{from: "identifier($t)", says: "cannot tell"},
+		{from: "identifier({{ var('q') }} || '')", says: "cannot tell"},
+		{from: "table(to_query('select * from identifier(:t)', t => 'src'))", says: "cannot tell"},
+		{from: "identifier({{ var('good') }}) where identifier({{ var('bad') }}) = 'z.z.z'"},
+		{from: "table(to_query('with c as (select 1 from dual) select * from c, src where r = :r', r => 'east'))"},
+	} {
+		t.Run(tt.from, func(t *testing.T) {
+			req := request(env, source("a.raw.src"), table("a.s.me", "select * from "+tt.from))
+			if tt.says == "" {
+				c.advice(t, req, "", "")
+				return
+			}
+			errs := c.refuse(t, req)
+			equal(t, "codes", codesOf(errs), []string{"UNDECLARED_SOURCE"})
+			contains(t, errs[0].GetMessage(), tt.says)
+		})
+	}
+}
+
 func TestTextThatIsRefused(t *testing.T) {
 	c := serve(t)
 	for _, tt := range []struct {
@@ -167,7 +264,7 @@ func TestRunIDs(t *testing.T) {
 		req.RunId = id
 		return req
 	}
-	c.plan(t, withID("a\u00a0b")) // Executors have always taken such an id.
+	c.plan(t, withID("a\u00a0b")) // An executor takes such an id, so the planner must too.
 	for _, length := range []int{201, 223, 239, 5000} {
 		errs := c.refuse(t, withID(strings.Repeat("r", length)))
 		contains(t, errs[0].GetMessage(), "the limit is 200")

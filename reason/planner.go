@@ -60,8 +60,8 @@ const (
 	// declare it as a source if it is right. It also warns of a short name that only the
 	// session completes to a Trouve: write it in full.
 	NearMiss = "NEAR_MISS"
-	// OverlappingAppend warns that an APPEND picks its rows by the clock alone, so that two
-	// runs can append the same row. It is advisory.
+	// OverlappingAppend warns that an APPEND picks its rows by the clock and does not read its
+	// own table, so that two runs can append the same row. It is advisory.
 	OverlappingAppend = "OVERLAPPING_APPEND"
 	// RebuildReadsItself warns that the rebuild query reads its own table, so that the
 	// first build fails.
@@ -74,32 +74,21 @@ const (
 	// ShortNameInView warns that a view has a short name that matches no Trouve, and that
 	// the view is routed or lies outside the session's schema.
 	ShortNameInView = "SHORT_NAME_IN_VIEW"
-	// UndeclaredSource warns that a query reads a table which is no Trouve, in a schema that
-	// the project builds into. It is advisory. With `require_sources` in the environment, it
-	// is an error, and covers every schema.
+	// UndeclaredSource warns that a query reads a table which is no Trouve, and which lies in a
+	// schema that the project builds into or has the table name of a Trouve. It is advisory. With
+	// `require_sources` in the environment it is an error, for every table that is no Trouve or
+	// whose name the planner cannot work out.
 	UndeclaredSource = "UNDECLARED_SOURCE"
 	// UnfilteredAppend warns that an APPEND reads neither its own table nor a var, so that
 	// every run selects the same rows. It is advisory if the two modes have different queries.
 	UnfilteredAppend = "UNFILTERED_APPEND"
 	// UnroutedName warns that a routed Trouve is named in a string, a stage path or a var,
-	// where it keeps its logical name. It is advisory.
+	// where it keeps its logical name, or that a routed plan reads a table whose name the
+	// planner cannot work out. It is advisory.
 	UnroutedName = "UNROUTED_NAME"
 	// UnusedMacro warns that a Trouve which is not incremental has `{% if %}` or
 	// `incremental_sql`.
 	UnusedMacro = "UNUSED_MACRO"
 	// UnusedVar warns that the request sets a var which no Trouve reads. It is advisory.
 	UnusedVar = "UNUSED_VAR"
-)
-
-// The reasons of the checks that the planner writes into a step, and the executor runs.
-const (
-	// DuplicateKey says that rows of an UPSERT's query share a key. After a rebuild it is
-	// a warning.
-	DuplicateKey = "DUPLICATE_KEY"
-	// NullKey says that an UPSERT's key is NULL in some rows, and that `null_safe_keys` is
-	// not set. After a rebuild it is a warning.
-	NullKey = "NULL_KEY"
-	// NullWatermark warns that the column whose maximum an incremental query reads is NULL
-	// in every row of the table, so that a comparison with it selects nothing.
-	NullWatermark = "NULL_WATERMARK"
 )

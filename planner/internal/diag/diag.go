@@ -49,8 +49,9 @@ type ErrorCount struct{ n atomic.Int64 }
 type Report struct {
 	Errors, Warnings []*trouvev1.Diagnostic
 
-	subject *Subject
-	total   *ErrorCount
+	subject  *Subject
+	total    *ErrorCount
+	warnedAt []Place // It holds the place of each warning.
 }
 
 // NewReport returns an empty report on a Trouve, whose errors count towards total.
@@ -63,7 +64,10 @@ func (r *Report) Error(at Place, code, message, fix string) {
 	if r.Full() {
 		return
 	}
-	r.Errors = appendNew(r.Errors, r.diagnostic(at, code, message, fix))
+	d := r.diagnostic(at, code, message, fix)
+	if !isRepeat(r.Errors, d) {
+		r.Errors = append(r.Errors, d)
+	}
 	if r.total != nil {
 		r.total.n.Add(1)
 	}
@@ -72,23 +76,30 @@ func (r *Report) Error(at Place, code, message, fix string) {
 // Warn records a diagnostic that stops only a strict request.
 func (r *Report) Warn(at Place, code, message, fix string) {
 	if len(r.Warnings) < maxPerReport {
-		r.Warnings = appendNew(r.Warnings, r.diagnostic(at, code, message, fix))
+		r.addWarning(at, r.diagnostic(at, code, message, fix))
 	}
 }
 
 // Advise records a warning that a correct project can get, and that therefore
 // stops no request.
 func (r *Report) Advise(at Place, code, message, fix string) {
-	if r.TakesAdvice() {
+	if r.HasRoomForAdvisory() {
 		d := r.diagnostic(at, code, message, fix)
 		d.Advisory = true
-		r.Warnings = appendNew(r.Warnings, d)
+		r.addWarning(at, d)
 	}
 }
 
-// TakesAdvice reports whether [Report.Advise] would record anything. Advice may fill
-// only half of a report, so that it cannot crowd out a warning that strict mode needs.
-func (r *Report) TakesAdvice() bool { return len(r.Warnings) < maxPerReport/2 }
+func (r *Report) addWarning(at Place, d *trouvev1.Diagnostic) {
+	if !isRepeat(r.Warnings, d) {
+		r.Warnings = append(r.Warnings, d)
+		r.warnedAt = append(r.warnedAt, at)
+	}
+}
+
+// HasRoomForAdvisory reports whether [Report.Advise] would record anything. Advisory warnings
+// may fill only half of a report, so that they cannot crowd out one that strict mode needs.
+func (r *Report) HasRoomForAdvisory() bool { return len(r.Warnings) < maxPerReport/2 }
 
 // Full reports whether further errors would be dropped.
 func (r *Report) Full() bool {
@@ -96,29 +107,14 @@ func (r *Report) Full() bool {
 }
 
 // HasWarningAt reports whether there is a warning about a place already.
-func (r *Report) HasWarningAt(at Place) bool {
-	if len(r.Warnings) == 0 {
-		return false
-	}
-	// With no exact line, the position is in the message, which then holds nothing else.
-	wanted := r.diagnostic(at, "", "", "")
-	return slices.ContainsFunc(r.Warnings, func(d *trouvev1.Diagnostic) bool {
-		return samePlace(d, wanted) && strings.HasSuffix(d.Message, wanted.Message)
+func (r *Report) HasWarningAt(at Place) bool { return slices.Contains(r.warnedAt, at) }
+
+// isRepeat reports whether a list has a diagnostic already. Repeats arise because a query
+// is checked once for each run mode.
+func isRepeat(list []*trouvev1.Diagnostic, d *trouvev1.Diagnostic) bool {
+	return slices.ContainsFunc(list, func(old *trouvev1.Diagnostic) bool {
+		return old.Line == d.Line && old.Column == d.Column && old.Field == d.Field && old.Message == d.Message
 	})
-}
-
-// appendNew leaves out a repeat, because a query is checked once for each run mode.
-func appendNew(list []*trouvev1.Diagnostic, d *trouvev1.Diagnostic) []*trouvev1.Diagnostic {
-	for _, old := range list {
-		if samePlace(old, d) && old.Message == d.Message {
-			return list
-		}
-	}
-	return append(list, d)
-}
-
-func samePlace(a, b *trouvev1.Diagnostic) bool {
-	return a.Line == b.Line && a.Column == b.Column && a.Field == b.Field
 }
 
 func (r *Report) diagnostic(at Place, code, message, fix string) *trouvev1.Diagnostic {

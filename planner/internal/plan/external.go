@@ -4,7 +4,6 @@ package plan
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/trouve-sql/trouve/internal/sql/sqlname"
@@ -14,71 +13,21 @@ import (
 	"github.com/trouve-sql/trouve/reason"
 )
 
-// schemaKey is a database and a schema, as Snowflake compares them.
-type schemaKey struct{ database, schema string }
-
-func schemaOf(name sqlname.Name) schemaKey {
-	return schemaKey{name.Database.Value(), name.Schema.Value()}
-}
-
+// checkExternalReads runs every check of those tables. With requireSources it refuses them all.
 func (l *layout) checkExternalReads(requireSources bool) {
-	builtSchemas := map[schemaKey]bool{}
-	for _, t := range l.project.Trouves {
-		if !t.IsSource() {
-			builtSchemas[schemaOf(t.Name)] = true
-		}
-	}
+	renames := newRenameDetector(l)
 	for node, t := range l.project.Trouves {
 		if !l.selected[node] || !t.HasName() {
 			continue
 		}
 		l.checkShortNames(node)
 		if requireSources {
-			l.rejectUndeclared(node)
+			l.rejectUndeclared(node, l.externalReads(node), t.Report)
 		} else {
-			l.warnOfUndeclared(node, builtSchemas)
+			renames.warn(node)
 		}
 	}
 	l.checkTargetsThatAreRead()
-}
-
-const declareFix = "correct the name, or declare the table as a source"
-
-// rejectUndeclared refuses every table that a node reads and the project does not declare.
-func (l *layout) rejectUndeclared(node int) {
-	for name, at := range l.undeclaredTables(node) {
-		l.project.Trouves[node].Report.Error(at, reason.UndeclaredSource,
-			fmt.Sprintf("%s is not a Trouve, and the environment sets require_sources", name), declareFix)
-	}
-}
-
-// warnOfUndeclared warns of an undeclared table in a schema that the project builds into.
-// That is what the table of a Trouve looks like after the Trouve was renamed or removed.
-func (l *layout) warnOfUndeclared(node int, builtSchemas map[schemaKey]bool) {
-	report := l.project.Trouves[node].Report
-	for name, at := range l.undeclaredTables(node) {
-		if !builtSchemas[schemaOf(name)] || !report.TakesAdvice() || report.HasWarningAt(at) {
-			continue
-		}
-		report.Advise(at, reason.UndeclaredSource,
-			fmt.Sprintf("%s is not a Trouve, although the project builds into %s.%s, "+
-				"so it is neither routed nor kept up to date", name, name.Database, name.Schema),
-			declareFix)
-	}
-}
-
-// undeclaredTables yields each table that a node's SQL reads and that is no Trouve, with
-// the place of its first read.
-func (l *layout) undeclaredTables(node int) iter.Seq2[sqlname.Name, diag.Place] {
-	return func(yield func(sqlname.Name, diag.Place) bool) {
-		for _, read := range l.externalReads(node) {
-			isDual := read.Parts == 1 && read.Name.Table.Value() == "DUAL" // Snowflake provides it.
-			name := l.resolve(node, read)
-			if !isDual && !l.isTrouve(name) && !yield(name, read.At) {
-				return
-			}
-		}
-	}
 }
 
 // externalReads returns the project's ExternalReads of a node, and then those of its sample.
@@ -147,7 +96,8 @@ func (l *layout) checkShortNames(node int) {
 		}
 		warn := t.Report.Warn
 		if t.IsSource() || read.At.Field == "sample_sql" {
-			warn = t.Report.Advise // Strict requests have always passed with such a name here.
+			// No table is built from such a query, and it may well mean the unrouted Trouve.
+			warn = t.Report.Advise
 		}
 		warn(read.At, reason.NearMiss,
 			fmt.Sprintf("the environment completes this name to the Trouve %s, "+

@@ -17,6 +17,7 @@ func lowestFormat(steps []*trouvev1.Step) int32 {
 	return 1
 }
 
+// format1Build holds the statements of a build in format 1.
 var format1Build = []trouvev1.StatementKind{trouvev1.StatementKind_STATEMENT_KIND_BUILD}
 
 // format1Loads holds the modes that format 1 knows, with the statements of a load in each.

@@ -37,6 +37,27 @@ func (w *stepWriter) checkHiddenNames(q *query.Query, report *diag.Report) {
 	}
 }
 
+// checkIndirectReads reports each table whose name the planner cannot work out, if that
+// name matters to the plan. With require_sources it also checks the tables that it can name.
+func (w *stepWriter) checkIndirectReads(q *query.Query, report *diag.Report) {
+	reads, unknown := q.IndirectReads(w.trouve.Name, w.settings.vars)
+	if w.settings.requireSources {
+		w.layout.rejectUndeclared(w.node, reads, report)
+	}
+	const subject = "the planner cannot tell which table this reads"
+	const fix = "name the table in plain SQL"
+	for _, at := range unknown {
+		switch {
+		case w.settings.requireSources:
+			report.Error(at, reason.UndeclaredSource, subject+", and the environment sets require_sources",
+				fix+", or write the whole name or query as one string or one var")
+		case w.settings.routed:
+			report.Advise(at, reason.UnroutedName, subject+", so that table is neither routed nor waited for",
+				"if it is a Trouve, "+fix)
+		}
+	}
+}
+
 func hidingPlace(hidden query.HiddenName) string {
 	switch hidden.Hiding {
 	case refs.InStage:

@@ -33,7 +33,8 @@ func (s *planSize) optionalFits() bool {
 // addBytes counts a required part.
 func (s *planSize) addBytes(n int) { s.required.Add(int64(n)) }
 
-// addStep counts a step that has no tests yet.
+// addStep counts a step that has no tests yet. Once the optional parts no longer fit, it
+// drops those of the step at once, to free their memory.
 func (s *planSize) addStep(step *trouvev1.Step) {
 	sourceMaps := proto.Size(step.GetQuerySource()) + proto.Size(step.GetIncremental().GetQuerySource())
 	for _, statement := range step.GetStatements() {
@@ -50,7 +51,7 @@ func (s *planSize) addStep(step *trouvev1.Step) {
 	}
 }
 
-// addTest counts a test.
+// addTest counts a test, and drops its source map once the optional parts no longer fit.
 func (s *planSize) addTest(test *trouvev1.PlannedTest) {
 	sourceMap := proto.Size(test.GetSource())
 	s.addBytes(proto.Size(test) - sourceMap)
@@ -77,8 +78,8 @@ func dropOptional(step *trouvev1.Step) {
 	}
 }
 
-// typeChangeIsOptional reports whether a step is a plain rebuild. The first planners wrote
-// no type_change, so every executor can derive that of such a step.
+// typeChangeIsOptional reports whether a step is a plain rebuild. A plan of format 1 need
+// not have a type_change, so every executor can derive that of such a step.
 func typeChangeIsOptional(step *trouvev1.Step) bool {
 	return step.GetIncremental() == nil && len(step.GetStatements()) == 1
 }

@@ -89,6 +89,7 @@ func (w *stepWriter) render(q *query.Query, report *diag.Report) sqltext.Text {
 	text := q.Render(query.Bindings{Locate: w.locate, Vars: w.settings.vars}, report)
 	if text.SQL != "" {
 		w.checkHiddenNames(q, report)
+		w.checkIndirectReads(q, report)
 	}
 	return text
 }

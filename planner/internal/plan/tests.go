@@ -21,7 +21,8 @@ func (w *stepWriter) writeTests() []draftTest {
 	if len(w.trouve.Tests) == 0 {
 		return nil
 	}
-	ownRows := sync.OnceValue(w.ownRows) // A sample that no test uses may lack its vars.
+	// The sample is rendered only when a test needs it, because an unused one may lack its vars.
+	ownRows := sync.OnceValue(w.ownRows)
 	var tests []draftTest
 	for _, test := range w.trouve.Tests {
 		if !w.size.fits() {

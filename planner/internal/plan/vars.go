@@ -26,7 +26,7 @@ func (l *layout) checkUnusedVars(given map[string]string) {
 	}
 	known := slices.Sorted(maps.Keys(used))
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if used[name] || !l.report.TakesAdvice() {
+		if used[name] || !l.report.HasRoomForAdvisory() {
 			continue
 		}
 		fix := "remove it, or read it with {{ var('name') }}"

@@ -55,6 +55,7 @@ func Compile(text string, o Options, report *diag.Report) *Query {
 	found := c.finder.Find(c.code, o.Self)
 	q.placeholders = c.placeholders(found)
 	q.hidden = c.hiddenNames(found)
+	q.indirects = c.finder.Indirects()
 	if firstLine := diag.TextLine(o.Origin, o.Field); firstLine > 0 {
 		q.file, q.firstLine, q.lines = o.Origin.GetFile(), firstLine, sourceLines(text, tokens)
 	}
@@ -62,16 +63,10 @@ func Compile(text string, o Options, report *diag.Report) *Query {
 		q.Digest = c.digest()
 		q.Watermarks = c.watermarks(found)
 		q.ReadsClock = slices.ContainsFunc(c.code, isClockFunction)
+		q.ClockWindows = c.clockWindows()
 	}
 	return q
 }
-
-var clockFunctions = []string{
-	"current_date", "current_time", "current_timestamp", "getdate", "localtime", "localtimestamp",
-	"sysdate", "systimestamp",
-}
-
-func isClockFunction(t sqllex.Token) bool { return slices.ContainsFunc(clockFunctions, t.Is) }
 
 // compiler holds the state of one call of [Compile].
 type compiler struct {

@@ -48,3 +48,20 @@ func (q *Query) HiddenNames(self sqlname.Name, vars map[string]string) iter.Seq[
 		}
 	}
 }
+
+// IndirectReads returns the tables that the query reads through strings and vars, and the
+// places at which it reads a table whose name only Snowflake can work out. Short names are
+// completed from self.
+func (q *Query) IndirectReads(self sqlname.Name, vars map[string]string) (reads []Read, unknown []diag.Place) {
+	for _, indirect := range q.indirects {
+		at := q.place(indirect.Token.Offset)
+		tables, all := indirect.Tables(self, vars)
+		for _, table := range tables {
+			reads = append(reads, Read{Name: table.Name, Parts: table.Parts, IsTable: true, At: at})
+		}
+		if !all {
+			unknown = append(unknown, at)
+		}
+	}
+	return reads, unknown
+}

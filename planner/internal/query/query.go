@@ -21,11 +21,14 @@ type Query struct {
 	Watermarks []sqlname.Ident
 	// ReadsClock says that the query asks for the current date or time.
 	ReadsClock bool
+	// ClockWindows is the number of comparisons such as ts > current_date - 3.
+	ClockWindows int
 
 	source       diag.Place
 	text         string
 	placeholders []placeholder // They are in the order of the text.
 	hidden       []HiddenName
+	indirects    []refs.Indirect
 	hasIf        bool
 
 	// These are set if the source is known to begin on firstLine of file.

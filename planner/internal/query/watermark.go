@@ -1,6 +1,7 @@
 package query
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/trouve-sql/trouve/internal/sql/sqllex"
@@ -38,7 +39,10 @@ func (c *compiler) watermarks(found []refs.Ref) []sqlname.Ident {
 // aliasOfOnlyTable returns the name that qualifies the columns of a table, and whether
 // its FROM clause ends there.
 func (c *compiler) aliasOfOnlyTable(table refs.Ref) (alias string, alone bool) {
-	endsClause := func(i int) bool { return i == len(c.code) || c.token(i).Is(")") || c.token(i).Is("where") }
+	endsClause := func(i int) bool {
+		t := c.token(i)
+		return i == len(c.code) || t.Is(")") || t.Is("where") || t.Is("group")
+	}
 	next := table.Last + 1
 	if endsClause(next) {
 		return table.Name.Table.Value(), true
@@ -79,23 +83,58 @@ func maxima(list []sqllex.Token, alias string) []sqlname.Ident {
 		if t.Is(",") && i > 0 {
 			defined[sqlname.Fold(list[i-1].Text)] = true
 		}
-		rest := list[i+1:]
-		if !t.Is("max") || len(rest) < 3 || !rest[0].Is("(") {
+		if !t.Is("max") || !sqllex.At(list, i+1).Is("(") {
 			continue
 		}
-		argument := rest[1:]
-		if len(argument) > 3 && argument[1].Is(".") && sqlname.Fold(argument[0].Text) == alias {
-			argument = argument[2:]
-		}
-		name := argument[0]
-		if !name.IsName() || !argument[1].Is(")") {
-			continue
-		}
-		column, err := sqlname.ParseIdent(name.Text)
-		isKeyword := name.Kind == sqllex.Word && column.String() != name.Text // A reserved word gains quotes.
-		if err == nil && !isKeyword && !defined[column.Value()] {
+		column, ok := argumentColumn(list[i+2:], alias)
+		if ok && !defined[column.Value()] {
 			columns = append(columns, column)
 		}
 	}
 	return columns
+}
+
+// conversion matches the functions that change the type of their first argument, and
+// that therefore give NULL for NULL.
+var conversion = regexp.MustCompile(
+	`^(?i)(try_)?(cast|date|to_(date|time|timestamp(_ltz|_ntz|_tz)?|number|decimal|numeric|double|char|varchar))$`)
+
+// argumentColumn returns the column that is the argument of a call, if the argument does
+// no more than convert that column to another type. The code starts inside the call.
+func argumentColumn(code []sqllex.Token, alias string) (sqlname.Ident, bool) {
+	depth := 1
+	for sqllex.At(code, 1).Is("(") && conversion.MatchString(code[0].Text) {
+		code = code[2:]
+		depth++
+	}
+	if sqllex.At(code, 1).Is(".") && sqlname.Fold(code[0].Text) == alias {
+		code = code[2:]
+	}
+	name := sqllex.At(code, 0)
+	if !name.IsName() || !onlyConverts(code[1:], depth) {
+		return sqlname.Ident{}, false
+	}
+	column, err := sqlname.ParseIdent(name.Text)
+	isKeyword := name.Kind == sqllex.Word && column.String() != name.Text // A reserved word gains quotes.
+	return column, err == nil && !isKeyword
+}
+
+// onlyConverts reports whether the code that follows a column holds only types and formats
+// until it has closed depth parentheses.
+func onlyConverts(code []sqllex.Token, depth int) bool {
+	startsType := func(i int) bool { return sqllex.At(code, i).Is("::") || sqllex.At(code, i).Is("as") }
+	for i, t := range code {
+		isLiteral := t.Kind == sqllex.Number || t.Kind == sqllex.String
+		switch {
+		case startsType(i), startsType(i - 1), t.Is(","):
+		case isLiteral && i > 0: // Right after the name, it would make a constant such as DATE '2024-01-01'.
+		case t.Is("(") && startsType(i-2):
+			depth++
+		case t.Is(")") && depth > 1:
+			depth--
+		default:
+			return t.Is(")")
+		}
+	}
+	return false
 }

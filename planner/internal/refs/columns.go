@@ -34,8 +34,7 @@ type label struct {
 // resolveColumns finds the tables in dotted names. It runs last, since a SELECT
 // list comes before its FROM clause.
 func (f *Finder) resolveColumns() {
-	labels := map[label]fromItem{}
-	f.addLabels(labels)
+	labels := f.labels()
 	for _, c := range f.columns {
 		table, ok := f.qualifier(c, labels)
 		if !ok {
@@ -52,12 +51,13 @@ func (f *Finder) resolveColumns() {
 	}
 }
 
-// addLabels indexes the items of the FROM clauses, unless no column can be qualified by
-// a table's own name.
-func (f *Finder) addLabels(labels map[label]fromItem) {
+// labels indexes the items of the FROM clauses. It returns nil if no column can be
+// qualified by a table's own name.
+func (f *Finder) labels() map[label]fromItem {
 	if len(f.columns) == 0 || !slices.ContainsFunc(f.items, func(it fromItem) bool { return it.isTable }) {
-		return
+		return nil
 	}
+	labels := map[label]fromItem{}
 	for _, it := range f.items {
 		if !it.isTable {
 			labels[label{block: it.block, table: value(f.code[it.alias])}] = it
@@ -70,6 +70,7 @@ func (f *Finder) addLabels(labels map[label]fromItem) {
 			labels[short] = it
 		}
 	}
+	return labels
 }
 
 // qualifier returns the table that t.column or schema.t.column belongs to.

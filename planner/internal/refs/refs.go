@@ -63,6 +63,8 @@ type Finder struct {
 	refs  []Ref
 	parts [3]sqlname.Ident // It is the memory that idents returns.
 
+	indirects []Indirect // Its memory is not reused, because callers keep it.
+
 	scope   scope          // It is the scope of the current token.
 	outer   []scope        // These are the scopes around it, with the innermost last.
 	visible map[string]int // It counts the CTEs of each name that are in scope.
@@ -106,6 +108,7 @@ func (f *Finder) readName(i int) int {
 	called := f.is(last+1, "(")
 	switch {
 	case called && parts == 1:
+		f.noteIndirect(i, isTable)
 		return f.readCall(i, isTable)
 	case called && !f.is(last+2, "+"): // It is a function. The (+) of an outer join is not a call.
 	case isTable:
@@ -119,10 +122,14 @@ func (f *Finder) readName(i int) int {
 }
 
 // isTableArgument reports whether the name from token first to token last is a table that
-// is passed to a function, as in f(TABLE(orders)). It is not if it is a function itself,
-// as in TABLE(f(1)), or a model, as in TABLE(model!predict(1)).
+// is passed to a function, as in f(TABLE(orders)) or f(TABLE orders). It is not if it is a
+// function itself, as in TABLE(f(1)), or a model, as in TABLE(model!predict(1)).
 func (f *Finder) isTableArgument(first, last int) bool {
-	if !f.is(first-1, "(") || !f.at(first-2).Is("table") {
+	keyword := first - 1
+	if f.is(keyword, "(") {
+		keyword--
+	}
+	if !f.at(keyword).Is("table") || f.inVariantPath(keyword) {
 		return false
 	}
 	return f.code[first].Is("identifier") || !f.is(last+1, "(") && !f.is(last+1, "!")

@@ -68,6 +68,7 @@ func findHidden(code []sqllex.Token, self sqlname.Name, found []Ref, depthLeft i
 		case t.Kind == sqllex.Macro && (lookupDepth > 0 || isWholeName(code, i)):
 			here = []Hidden{{Hiding: InVar}}
 		case t.Kind != sqllex.String, len(found) > 0 && found[0].First == i:
+			// The token is no string, or is one that will be routed.
 		case lookupDepth > 0:
 			here = searchString(t.StringValue(), InLookup, self, depthLeft)
 		case strings.ContainsAny(t.Text, ".@ \t\n"): // Without one of these, a string is at most a bare word.
@@ -152,6 +153,7 @@ func parseName(text string) []sqlname.Ident {
 	return parts
 }
 
+// withoutSpaceAroundParts turns "a . b" into "a.b", and leaves any other text as it is.
 func withoutSpaceAroundParts(text string) string {
 	tokens, err := sqllex.Lex(text)
 	if err != nil {

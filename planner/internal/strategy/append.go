@@ -35,16 +35,21 @@ func (appendRows) Warn(t *spec.Trouve) {
 	}
 	const fix = "keep only new rows, as in {% if incremental %} where id > (select max(id) from {{ this }}) " +
 		"{% endif %}, or use an UPSERT"
+	const byClock = "this APPEND picks its rows by the clock"
 	const effect = ", so a row that two runs select is appended twice"
 	at := diag.Field("run_config.incremental_mode")
 	hasVars := len(load.Vars()) > 0
+	// Windows are counted, because one that the rebuild has too is not what picks the new rows.
+	addsClockWindow := load.ClockWindows > t.Rebuild.ClockWindows
 	switch {
 	case load.Digest == t.Rebuild.Digest && !hasVars:
 		t.Report.Warn(at, reason.UnfilteredAppend, "this APPEND runs the same query every time"+effect, fix)
+	case addsClockWindow:
+		t.Report.Advise(at, reason.OverlappingAppend, byClock+effect, fix)
 	case load.Digest == t.Rebuild.Digest, hasMoreInputs(load, t.Rebuild):
 		// A var or another table may keep the runs apart.
 	case load.ReadsClock:
-		t.Report.Advise(at, reason.OverlappingAppend, "this APPEND picks its rows by the clock alone"+effect, fix)
+		t.Report.Advise(at, reason.OverlappingAppend, byClock+effect, fix)
 	case !hasVars:
 		t.Report.Advise(at, reason.UnfilteredAppend, "this APPEND has the same filter in every run"+effect, fix)
 	}
