@@ -35,7 +35,10 @@ func TestAdviceOnAQuery(t *testing.T) {
 	for _, tt := range []struct {
 		env, sql, fields, code, says string
 	}{
-		{env: unrouted, sql: "select * from a.s.renamed", code: "UNDECLARED_SOURCE", says: "a.s.renamed is not a Trouve"},
+		{
+			env: unrouted,
+			sql: "select * from a.s.renamed", code: "UNDECLARED_SOURCE", says: "a.s.renamed is not a Trouve",
+		},
 		{env: unrouted, sql: "select * from renamed, renamed", code: "UNDECLARED_SOURCE", says: "builds into a.s"},
 		{env: override, sql: "select * from a.s.orders_old", code: "UNDECLARED_SOURCE", says: "neither routed"},
 		{env: override, sql: "select 1", fields: sqlTest("select * from gone"), code: "UNDECLARED_SOURCE"},
@@ -45,18 +48,30 @@ func TestAdviceOnAQuery(t *testing.T) {
 
 		{env: override, sql: toQuery, code: "UNROUTED_NAME", says: "a.s.orders is in a string"},
 		{env: override, sql: "select * from table(to_query(sql => $$select 1 from Orders$$))", code: "UNROUTED_NAME"},
-		{env: override, sql: "select * from table(to_query('select * from identifier(:t)', t => 'orders'))", code: "UNROUTED_NAME UNROUTED_NAME"},
-		{env: override, sql: "select * from table(to_query('select * from table(''a.s.orders'')'))", code: "UNROUTED_NAME"},
+		{
+			env: override,
+			sql: "select * from table(to_query('select * from identifier(:t)', t => 'orders'))", code: "UNROUTED_NAME UNROUTED_NAME",
+		},
+		{
+			env: override,
+			sql: "select * from table(to_query('select * from table(''a.s.orders'')'))", code: "UNROUTED_NAME",
+		},
 		{env: override, sql: "select system$reference('table', 's.orders')", code: "UNROUTED_NAME"},
 		{env: override, sql: "select 1 where t like '%A.S.ORDERS%'", code: "UNROUTED_NAME"},
 		{env: override, sql: "select $1 from @a.s.%orders/x", code: "UNROUTED_NAME", says: "stage"},
 		{env: override, sql: `select $1 from '@%"ORDERS"/a b'`, code: "UNROUTED_NAME", says: "stage"},
-		{env: override + tableVar, sql: "select * from identifier({{ var('v') }})", code: "UNROUTED_NAME", says: "the var v"},
+		{
+			env: override + tableVar,
+			sql: "select * from identifier({{ var('v') }})", code: "UNROUTED_NAME", says: "the var v",
+		},
 		{env: override + tableVar, sql: "select {{ var('v') }}"},
 		{env: override, sql: "select 'orders', 'news from orders', 'a.raw.src', 'a.s.orders2' from @a.s.orders"},
 		{env: override, sql: "select * from identifier('a.s.orders')"},
 		{env: override + `select: "a.s.me"`, sql: toQuery, fields: waits},
-		{env: override + `select: "a.s.me" upstreams: UPSTREAMS_ROUTED`, sql: toQuery, fields: waits, code: "UNROUTED_NAME"},
+		{
+			env: override + `select: "a.s.me" upstreams: UPSTREAMS_ROUTED`,
+			sql: toQuery, fields: waits, code: "UNROUTED_NAME",
+		},
 
 		{
 			env: isolated + tableVar, sql: "select * from table(to_query('select * from ' || {{ var('v') }} || '_x'))",
@@ -66,13 +81,22 @@ func TestAdviceOnAQuery(t *testing.T) {
 			env: isolated + `vars {key: "d" value: "a"}`, code: "UNROUTED_NAME", says: "cannot tell",
 			sql: "select * from table(to_query('select * from ' || {{ var('d') }} || '.s.orders'))",
 		},
-		{env: isolated + tableVar, sql: "select * from identifier(({{ var('v') }}))", code: "UNROUTED_NAME", says: "cannot tell"},
+		{
+			env: isolated + tableVar,
+			sql: "select * from identifier(({{ var('v') }}))", code: "UNROUTED_NAME", says: "cannot tell",
+		},
 		{env: isolated, sql: "select * from a.raw.src join identifier($t)", code: "UNROUTED_NAME", says: "cannot tell"},
-		{env: isolated, sql: "select * from identifier(concat('a.s.', 'x'))", code: "UNROUTED_NAME", says: "cannot tell"},
+		{
+			env: isolated,
+			sql: "select * from identifier(concat('a.s.', 'x'))", code: "UNROUTED_NAME", says: "cannot tell",
+		},
 		{env: isolated, sql: "select * from table('a.s.' || 'orders')", code: "UNROUTED_NAME", says: "cannot tell"},
 		{env: isolated, sql: "select * from table(to_query('select * from table($t)'))", code: "UNROUTED_NAME"},
 		{env: isolated, sql: "select f(system$reference('view', $t))", code: "UNROUTED_NAME", says: "cannot tell"},
-		{env: isolated, sql: "select identifier($c) from table(flatten([1])), table(to_query(sql => 'select :n', n => $n))"},
+		{
+			env: isolated,
+			sql: "select identifier($c) from table(flatten([1])), table(to_query(sql => 'select :n', n => $n))",
+		},
 		{env: unrouted, sql: "select * from identifier($t)"},
 
 		{env: unrouted, sql: toQuery, code: "HIDDEN_DEPENDENCY", says: "depends_on"},
@@ -80,7 +104,8 @@ func TestAdviceOnAQuery(t *testing.T) {
 		{env: unrouted, sql: toQuery, fields: waits},
 		{env: unrouted, sql: "select 'a.s.orders' as label, get_ddl('table', 'a.s.me')"},
 		{
-			env: unrouted, sql: newRows + "id not in (select id from {{ this }}_old){% endif %}", fields: config(appends),
+			env: unrouted,
+			sql: newRows + "id not in (select id from {{ this }}_old){% endif %}", fields: config(appends),
 			code: "HIDDEN_DEPENDENCY", says: "{{ this }} is joined",
 		},
 
@@ -103,24 +128,47 @@ func TestAdviceOnAQuery(t *testing.T) {
 			fields: config(appends), code: "OVERLAPPING_APPEND",
 		},
 		{
-			env: unrouted + tableVar, sql: newRows + "r = {{ var('v') }} and ts >= dateadd(day, -3, sysdate()){% endif %}",
+			env:    unrouted + tableVar,
+			sql:    newRows + "r = {{ var('v') }} and ts >= dateadd(day, -3, sysdate()){% endif %}",
 			fields: config(appends), code: "OVERLAPPING_APPEND",
 		},
-		{env: unrouted + tableVar, sql: newRows + "ts > {{ var('v') }} and ts < current_date{% endif %}", fields: config(appends)},
-		{env: unrouted + tableVar, sql: newRows + "ts > least(current_date, {{ var('v') }}){% endif %}", fields: config(appends)},
-		{env: unrouted + tableVar, sql: newRows + "ts > {{ var('v') }} and current_date > ts{% endif %}", fields: config(appends)},
+		{
+			env: unrouted + tableVar,
+			sql: newRows + "ts > {{ var('v') }} and ts < current_date{% endif %}", fields: config(appends),
+		},
+		{
+			env: unrouted + tableVar,
+			sql: newRows + "ts > least(current_date, {{ var('v') }}){% endif %}", fields: config(appends),
+		},
+		{
+			env: unrouted + tableVar,
+			sql: newRows + "ts > {{ var('v') }} and current_date > ts{% endif %}", fields: config(appends),
+		},
 		{
 			env: unrouted + tableVar, fields: config(appends),
 			sql: "select ends > current_date from a.raw.src {% if incremental %}where day = {{ var('v') }}{% endif %}",
 		},
-		{env: unrouted, sql: newRows + "ts > '2024-01-01'{% endif %}", fields: config(appends), code: "UNFILTERED_APPEND"},
+		{
+			env: unrouted,
+			sql: newRows + "ts > '2024-01-01'{% endif %}", fields: config(appends), code: "UNFILTERED_APPEND",
+		},
 		{env: unrouted, sql: newRows + "ts > current_date{% endif %}", fields: config(upserts + `update_key: "id"`)},
-		{env: unrouted, sql: newRows + "ts between (select max(ts) from me) and current_date{% endif %}", fields: config(appends)},
-		{env: unrouted, sql: newRows + "ts between (select ts from b.c.mark) and current_date{% endif %}", fields: config(appends)},
-		{env: unrouted + tableVar, sql: newRows + "ts between {{ var('v') }} and current_date{% endif %}", fields: config(appends)},
+		{
+			env: unrouted,
+			sql: newRows + "ts between (select max(ts) from me) and current_date{% endif %}", fields: config(appends),
+		},
+		{
+			env: unrouted,
+			sql: newRows + "ts between (select ts from b.c.mark) and current_date{% endif %}", fields: config(appends),
+		},
+		{
+			env: unrouted + tableVar,
+			sql: newRows + "ts between {{ var('v') }} and current_date{% endif %}", fields: config(appends),
+		},
 
 		{
-			env: unrouted + `vars {key: "form" value: "1"} vars {key: "from" value: "1"}`, sql: "select {{ var('from') }}",
+			env:  unrouted + `vars {key: "form" value: "1"} vars {key: "from" value: "1"}`,
+			sql:  "select {{ var('from') }}",
 			code: "UNUSED_VAR", says: "did you mean from?",
 		},
 		{env: unrouted + tableVar, sql: "select 1", code: "UNUSED_VAR", says: "the var v"},

@@ -114,7 +114,7 @@ func (d *renameDetector) isBuiltFrom(nodes []int, table sqlname.Name) bool {
 	queued := map[int]bool{}
 	enqueue := func(nodes []int) {
 		for _, node := range nodes {
-			if len(queue) == maxUpstreamSearch {
+			if len(queued) == maxUpstreamSearch {
 				return
 			}
 			if !queued[node] {
@@ -124,11 +124,13 @@ func (d *renameDetector) isBuiltFrom(nodes []int, table sqlname.Name) bool {
 		}
 	}
 	enqueue(nodes)
-	for i := 0; i < len(queue); i++ {
-		if d.reads[nodeRead{queue[i], table.Key()}] {
+	for len(queue) > 0 {
+		node := queue[0]
+		queue = queue[1:]
+		if d.reads[nodeRead{node, table.Key()}] {
 			return true
 		}
-		enqueue(d.layout.project.Graph[queue[i]])
+		enqueue(d.layout.project.Graph[node])
 	}
 	return false
 }
