@@ -15,7 +15,8 @@ const (
 	PythonUnavailable = "PYTHON_UNAVAILABLE"
 	// UnsupportedClair says that the project has a file, a method or a setting that
 	// clair acts on and Trouve does not, such as `__routing__.py` or an override of
-	// `build_sql`.
+	// `build_sql`. If only later versions of clair act on a subclass's method or setting,
+	// it is a warning that does not fail `--strict`.
 	UnsupportedClair = "UNSUPPORTED_CLAIR"
 )
 

@@ -80,21 +80,6 @@ def field_validator(*names): return Field
 			want:   "a/s/t.py:3: Mine overrides get_full_table_name",
 		},
 		{
-			name:   "a phase of a later clair",
-			source: "class Mine(Trouve):\n  def promote(self, context): return []" + table,
-			want:   "a/s/t.py:3: Mine defines promote*rename it",
-		},
-		{
-			name:   "a setting of a later clair",
-			source: "class Mine(Trouve):\n  transient: bool = True" + table,
-			want:   "a/s/t.py: Mine sets transient",
-		},
-		{
-			name:   "the severity of a test",
-			source: "class Mine(TestSql):\n  severity = 'warn'" + test,
-			want:   "a/s/t.py: Mine sets severity",
-		},
-		{
 			name:   "a query that must run on a sample",
 			source: "class Mine(TestSql):\n  is_run_with_sample = True" + test,
 			want:   "a/s/t.py: *is_run_with_sample",
@@ -126,6 +111,38 @@ def field_validator(*names): return Field
 			checkErrors(t, dir, c.want)
 		})
 	}
+}
+
+// clair 0.1 gives these names no meaning, so a correct project can have them.
+func TestNamesOfALaterClairOnlyWarn(t *testing.T) {
+	p := load(t, writePython(t, `
+-- a/s/t.py --
+from clair import *
+class Mine(Trouve):
+    transient: bool = False
+    def document(self, x): return x
+class Lenient(TestSql):
+    severity = "warn"
+trouve = Mine(sql="select 1", tests=[Lenient(sql="select 1"), Lenient(sql="select 2")])
+`), project.Options{})
+	checkNames(t, p, "a.s.t")
+	checkDiagnostics(t, p.Warnings,
+		"a/s/t.py:4: Mine defines document", "a/s/t.py: Mine sets transient", "a/s/t.py: Lenient sets severity")
+	checkAdvisory(t, p.Warnings)
+}
+
+func TestBadDefaultsAreBlamedOnTheirFile(t *testing.T) {
+	dir := writePython(t, `
+-- a/__database_config__.yml --
+role: transformer
+warehouse: ${WH}
+-- a/s/__schema_config__.py --
+import clair
+defaults = clair.SchemaDefaults(role="$ROLE")
+-- a/s/t.sql --
+select 1
+`)
+	checkErrors(t, dir, "a/__database_config__.yml:2: ${WH} is not replaced", "a/s/__schema_config__.py: $ROLE is not")
 }
 
 func TestOverridesThatAreHonoured(t *testing.T) {
@@ -195,6 +212,11 @@ func TestNamesThatCannotBeRouted(t *testing.T) {
 		{file: "c_replaced", sql: `f"select * from {orders}".replace(".s.", ".old.")`, warns: true},
 		{file: "d_split", sql: `"select * from a.old." + orders.full_name.split(".")[-1]`, warns: true},
 		{file: "e_one_of_two", sql: `f"select * from {orders}, {orders:.3}.old"`, warns: true},
+		{file: "f_kept", sql: `f"select * from {(n := str(orders))} join {n.replace('.s.', '.x.')}"`, warns: true},
+		{file: "g_renamed", sql: `f"select * from {orders}".replace("orders", "old")`, warns: true},
+		{file: "picked", sql: `[f"select * from {orders} as orders", f"select 1 from {orders}"][0]`},
+		{file: "printed", sql: `print(orders) or "select 1"`},
+		{file: "namesake", sql: `f"select * from {orders}, other.raw.orders"`},
 		{file: "plain", sql: `f"select {orders}.id from {orders}"`},
 		{file: "upper", sql: `"select * from " + str(orders).upper()`},
 		{file: "source", sql: `"select * from " + str(raw).replace("raw", "other")`},

@@ -120,7 +120,7 @@ func readReplyItem(r *result, kind string, value []byte) error {
 	case "trouve":
 		return readPythonTrouve(r, value)
 	case "defaults":
-		return json.Unmarshal(value, &r.defaults)
+		return readPythonDefaults(r, value)
 	}
 	diagnostic := &trouvev1.Diagnostic{}
 	if err := protojson.Unmarshal(value, diagnostic); err != nil {

@@ -149,3 +149,12 @@ var reserved = func() map[string]bool {
 	}
 	return words
 }()
+
+// LooksLikeVariable reports whether a name is written as a shell variable or a macro. A
+// name in its own double quotes is taken as it stands.
+func LooksLikeVariable(name string) bool {
+	if strings.HasPrefix(name, `"`) {
+		return false
+	}
+	return strings.HasPrefix(name, "$") || strings.Contains(name, "${") || strings.Contains(name, "{{")
+}

@@ -172,7 +172,7 @@ func (t *Trouve) parseSessionName(field, text string) sqlname.Ident {
 	if text == "" {
 		return sqlname.Ident{}
 	}
-	if looksLikeVariable(text) {
+	if sqlname.LooksLikeVariable(text) {
 		t.Report.Error(diag.Field(field), reason.InvalidName,
 			fmt.Sprintf("%.200s is not replaced in a Trouve's %s", text, field),
 			"write the name itself, or move the setting to the environment, where ${NAME} is replaced")
@@ -183,15 +183,6 @@ func (t *Trouve) parseSessionName(field, text string) sqlname.Ident {
 		t.Report.Error(diag.Field(field), reason.InvalidName, err.Error(), "write the name as in SQL")
 	}
 	return name
-}
-
-// looksLikeVariable reports whether a name is written as a shell variable or a macro. A
-// name in its own double quotes is taken as it stands.
-func looksLikeVariable(name string) bool {
-	if strings.HasPrefix(name, `"`) {
-		return false
-	}
-	return strings.HasPrefix(name, "$") || strings.Contains(name, "${") || strings.Contains(name, "{{")
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

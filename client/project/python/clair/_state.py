@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from types import FrameType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Callable
 
 if TYPE_CHECKING:
     from clair.trouves.trouve import Trouve
@@ -25,6 +25,8 @@ class Evaluation:
         """The Trouves that were put into text since one was last constructed."""
         self.formatted_by_module: dict[str, list[tuple[Trouve, int]]] = {}
         """If names are routed, the Trouves that each module put into text, with the line."""
+        self.edited_by_module: dict[str, dict[str, int]] = {}
+        """If names are routed, the names whose text each module cut or edited, with the line."""
         self.unnamed: list[Trouve] = []
         """The Trouves that were put into text before they had a name, by placeholder."""
         self._names: dict[int, tuple[str, Trouve]] = {}  # It holds each Trouve, so that no id is reused.
@@ -57,7 +59,29 @@ class Evaluation:
         if name is None:
             self.unnamed.append(trouve)
             return PLACEHOLDER.format(len(self.unnamed) - 1)
-        return name
+        return _WatchedName(name) if self.is_routed else name
+
+
+class _WatchedName(str):
+    """A logical name that notes where it is cut or edited, since the result is not routed."""
+
+    __slots__ = ()
+
+
+def _watch(method: Callable[..., object]) -> Callable[..., object]:
+    def watched(name: str, /, *args: object, **keywords: object) -> object:
+        result = method(name, *args, **keywords)
+        if result != name:
+            module = _running_module()
+            edited = current.edited_by_module.setdefault(module.f_globals.get("__name__", ""), {})
+            edited.setdefault(name, module.f_lineno)
+        return result
+
+    return watched
+
+
+for _method in ("replace", "split", "rsplit", "partition", "rpartition", "removeprefix", "removesuffix", "__getitem__"):
+    setattr(_WatchedName, _method, _watch(getattr(str, _method)))
 
 
 def _running_module() -> FrameType:

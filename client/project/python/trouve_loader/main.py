@@ -66,7 +66,7 @@ def _inspect(root: str, file: File, module: ModuleType) -> list[Item]:
     if not getattr(module, "__file__", "").replace(os.sep, "/").endswith(file.path):
         return [error_item(file.path, f"another module has the name {module.__name__}", "rename the file")]
     try:
-        return _trouve_items(file, module) if file.name else _defaults_items(file, module)
+        return _trouve_items(root, file, module) if file.name else _defaults_items(file, module)
     except Exception as error:  # The methods of a subclass may raise anything.
         return [errors.explain(error, root, file)]
 
@@ -76,17 +76,17 @@ def _defaults_items(file: File, module: ModuleType) -> list[Item]:
     if not isinstance(defaults, Defaults):
         fix = "assign it DatabaseDefaults(...) or SchemaDefaults(...)"
         return [error_item(file.path, "a config file must set the variable `defaults`", fix)]
-    unsupported.check_settings(defaults)
-    return [Item("defaults", {"warehouse": defaults.warehouse, "role": defaults.role})]
+    item = Item("defaults", {"warehouse": defaults.warehouse, "role": defaults.role})
+    return [item, *unsupported.later_settings(file, defaults)]
 
 
-def _trouve_items(file: File, module: ModuleType) -> list[Item]:
+def _trouve_items(root: str, file: File, module: ModuleType) -> list[Item]:
     trouve = vars(module).get("trouve")
     if not isinstance(trouve, Trouve) or _state.current.name_of(trouve) != file.name:
         return _warn_of_missing_trouve(file, module)
     unsupported.check_trouve(trouve)
     spec = specs.to_spec(trouve, file)
-    items = [Item("trouve", spec)]
+    items = [Item("trouve", spec), *unsupported.later_names(root, file, trouve)]
     if clair.env and clair.env.routing:
         items += names.changed_names(file, module.__name__, trouve, spec, clair.env.routing)
     return items

@@ -6,8 +6,9 @@ points at production, and only here is it known that the text came from a Trouve
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from clair import Trouve, _state
 from clair.environment import Routing
@@ -16,27 +17,33 @@ from trouve_loader.protocol import File, Item, Json, advisory_item
 
 
 def changed_names(file: File, module: str, trouve: Trouve, spec: Json, routing: Routing) -> list[Item]:
-    """Return a warning for each name that the file formatted more often than its spec holds it."""
+    """Return a warning for each name that the file edited, or of which its spec holds only a part."""
     evaluation = _state.current
     counts: Counter[str] = Counter()
     lines: dict[str, int] = {}
+    sources = set()
     for other, line in evaluation.formatted_by_module.get(module, []):
         name = evaluation.name_of(other)
-        if name and other.type != "source":  # Sources are never routed.
+        if name:
             counts[name] += 1
             lines.setdefault(name, line)
+            if other.type == "source":
+                sources.add(name)
     if not counts:
         return []
 
     # The spec's own depends_on is left out, since it also has the names that were formatted.
     written = [*_strings({**spec, "depends_on": None}), *_strings(list(trouve.depends_on))]
-    text = "\n".join(written).lower()
+    rest, whole = _take_names("\n".join(written), counts, routing)
+    edited = evaluation.edited_by_module.get(module, {})
     warnings = []
     for name, count in counts.items():
-        if _occurrences(text, name) + _occurrences(text, routing.apply(name)) < count:
-            message = f"this file turns {name} into text, but the whole name is not in the result, so it is not routed"
+        # Text that was only printed or dropped leaves no part of the name behind.
+        is_changed = name in edited or (whole[name] < count and _has_part(rest, name))
+        if is_changed and name not in sources:  # Sources are never routed.
+            message = f"this file turns {name} into text and changes that text, so the result is not routed"
             fix = "format the Trouve into the SQL unchanged, or route the name with clair.env.routing.apply()"
-            warnings.append(advisory_item(file.path, "NAME_CHANGED", message, fix, lines[name]))
+            warnings.append(advisory_item(file.path, "NAME_CHANGED", message, fix, edited.get(name, lines[name])))
     return warnings
 
 
@@ -48,7 +55,19 @@ def _strings(value: object) -> Iterator[str]:
             yield from _strings(part)
 
 
-def _occurrences(text: str, name: str) -> int:
-    """Count the places where name starts a word of text. The planner itself warns of a suffix."""
-    previous_characters = [before[-1:] for before in text.split(name.lower())[:-1]]
-    return sum(not (character.isalnum() or character in ("_", "$", '"')) for character in previous_characters)
+def _take_names(text: str, names: Iterable[str], routing: Routing) -> tuple[str, Counter[str]]:
+    """Return text without the names and their routed forms, and how often each was there.
+
+    A name counts wherever it starts a word, because the planner itself warns of a suffix.
+    """
+    counts: Counter[str] = Counter()
+    for name in sorted(names, key=len, reverse=True):  # One name may be the start of another.
+        forms = "|".join(map(re.escape, (name, routing.apply(name))))
+        text, counts[name] = re.subn(rf'(?<![\w$"])(?:{forms})', " ", text, flags=re.IGNORECASE)
+    return text, counts
+
+
+def _has_part(text: str, name: str) -> bool:
+    """Report whether text has the name's table after a dot, or its database and schema."""
+    qualifier, dot, table = name.lower().rpartition(".")
+    return dot + table in text.lower() or qualifier + dot in text.lower()

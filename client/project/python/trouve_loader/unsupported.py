@@ -1,4 +1,4 @@
-"""Refuses what clair would act on and Trouve would otherwise ignore."""
+"""Refuses what clair 0.1 acts on and Trouve does not, and warns of what only later versions act on."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ from functools import cache
 from types import CodeType, FunctionType
 
 from clair import Trouve
+
+from trouve_loader.protocol import File, Item, advisory_item
 
 _NAMES = "the file's path is the logical name, and `routing:` in environments.yml changes where it is built"
 
@@ -57,27 +59,41 @@ class UnsupportedError(Exception):
 
 
 def check_trouve(trouve: Trouve) -> None:
-    """Raise UnsupportedError if a Trouve, or a part of it, has anything that would be ignored."""
+    """Raise UnsupportedError if a Trouve overrides a method through which clair 0.1 builds it."""
     cls = type(trouve)
     for name, fix in _IGNORED_METHODS.items():
         if getattr(cls, name) is not _ORIGINALS[name]:
             message = f"{cls.__name__} overrides {name}, which Trouve never uses to build it"
             raise UnsupportedError(message, fix, getattr(cls, name))
+
+
+def later_names(root: str, file: File, trouve: Trouve) -> list[Item]:
+    """Warn of the methods and settings of a Trouve that only later versions of clair use.
+
+    They mean nothing to clair 0.1, so a correct project can have them for its own use.
+    """
+    cls = type(trouve)
+    warnings = []
     for name in _LATER_METHODS:
         if hasattr(cls, name) and _is_method_with_arguments(cls, name):
+            code = getattr(cls, name).__code__
+            line = code.co_firstlineno if code.co_filename == file.within(root) else 0
             message = f"{cls.__name__} defines {name}, which later versions of clair call and Trouve does not"
-            raise UnsupportedError(message, _OWN_USE, getattr(cls, name))
-    for model in (trouve, trouve.run_config, *trouve.tests):
-        check_settings(model)
+            warnings.append(advisory_item(file.path, "UNSUPPORTED_CLAIR", message, _OWN_USE, line))
+    return warnings + later_settings(file, trouve, trouve.run_config, *trouve.tests)
 
 
-def check_settings(model: object) -> None:
-    """Raise UnsupportedError if a subclass has a setting that only later versions of clair act on."""
-    cls: type = type(model)
-    for name in _later_settings_of(cls):
-        if getattr(model, name) not in (None, [], {}):
-            message = f"{cls.__name__} sets {name}, which later versions of clair act on and Trouve does not"
-            raise UnsupportedError(message, _OWN_USE)
+def later_settings(file: File, *models: object) -> list[Item]:
+    """Warn of the settings of subclasses that only later versions of clair act on."""
+    messages = []
+    for model in models:
+        cls: type = type(model)
+        messages += [
+            f"{cls.__name__} sets {name}, which later versions of clair act on and Trouve does not"
+            for name in _later_settings_of(cls)
+            if getattr(model, name) not in (None, [], {})
+        ]
+    return [advisory_item(file.path, "UNSUPPORTED_CLAIR", message, _OWN_USE) for message in dict.fromkeys(messages)]
 
 
 @cache
