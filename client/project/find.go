@@ -2,46 +2,75 @@ package project
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 )
 
-// rootMarkers are the files and folders that only a project's own folder has.
-var rootMarkers = []string{"environments.yml", "environments.yaml", ".trouve", "_clairtifacts", routingStem + ".py"}
+var (
+	// settingsMarkers are the files that only a project's own folder has.
+	settingsMarkers = []string{"environments.yml", "environments.yaml", routingStem + ".py"}
+	// stateMarkers are the folders that commands leave wherever they are run, by mistake or not.
+	stateMarkers = []string{".trouve", "_clairtifacts"}
+)
 
-// Find returns the folder of the project that dir lies in. That is dir itself if it
-// has Trouves, an environments file or Trouve's state, or if no project lies above it.
+// Find returns the folder of the project that dir lies in. That is dir itself if it has
+// an environments file, or if no project lies above it. A project above is returned by
+// its real, absolute path.
 //
-// A folder above counts only if it has Trouves and also such a file or state, since
-// almost any folder has a .py or .yml file two levels down. The search stays inside
-// dir's Git repository. It also stops below the home folder and below any folder that
-// all users can write to, because [Load] runs the Python files of what it finds.
-func Find(ctx context.Context, dir string) string {
-	if hasAny(dir, rootMarkers...) {
-		return dir
+// Below a project, dir counts as a project of its own if it has Trouves. If it is also
+// one of the database or schema folders of the project above, Find returns an error,
+// since either could be meant.
+func Find(ctx context.Context, dir string) (string, error) {
+	if hasAny(dir, settingsMarkers...) {
+		return dir, nil
 	}
-	current, _, err := readRoot(dir)
+	realDir, _, err := readRoot(dir)
 	if err != nil {
-		return dir
+		return dir, nil //nolint:nilerr // Load reports a folder that cannot be read.
 	}
-	above := dir
-	for !hasAny(current, ".git") && current != filepath.Dir(current) {
-		current = filepath.Dir(current)
-		above = filepath.Join(above, "..")
-		if isHomeOrShared(current) {
+	above, trouvesAbove := projectAbove(ctx, realDir)
+	if above == "" {
+		return dir, nil
+	}
+	if len(trouveFiles(ctx, realDir)) == 0 {
+		return Find(ctx, above)
+	}
+	for _, f := range trouvesAbove {
+		if f.depth() == schemaDepth && strings.HasPrefix(f.path, realDir+string(filepath.Separator)) {
+			return "", fmt.Errorf("this folder could be a project, but it also holds %s of the project in %s", f.name, above)
+		}
+	}
+	return dir, nil
+}
+
+// projectAbove returns the nearest project above dir and its Trouves' files, or "".
+//
+// A folder counts only if it has a marker as well as Trouves, since almost any folder
+// has a .py or .yml file two levels down. The search stays inside dir's Git repository.
+// It also stops below the home folder and below any folder that all users can write to,
+// because [Load] runs the Python files of what it finds.
+func projectAbove(ctx context.Context, dir string) (string, []*file) {
+	for !hasAny(dir, ".git") && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		if isHomeOrShared(dir) {
 			break
 		}
-		if !hasAny(current, rootMarkers...) {
+		hasSettings := hasAny(dir, settingsMarkers...)
+		if !hasSettings && !hasAny(dir, stateMarkers...) {
 			continue
 		}
-		if hasTrouves(ctx, dir) || !hasTrouves(ctx, current) {
+		if files := trouveFiles(ctx, dir); len(files) > 0 {
+			return dir, files
+		}
+		if hasSettings {
 			break
 		}
-		return above
 	}
-	return dir
+	return "", nil
 }
 
 func hasAny(dir string, names ...string) bool {
@@ -51,9 +80,9 @@ func hasAny(dir string, names ...string) bool {
 	})
 }
 
-func hasTrouves(ctx context.Context, dir string) bool {
+func trouveFiles(ctx context.Context, dir string) []*file {
 	_, files, _ := discover(ctx, dir) // A folder that cannot be read has no files.
-	return slices.ContainsFunc(files, func(f *file) bool { return f.role == roleTrouve })
+	return slices.DeleteFunc(files, func(f *file) bool { return f.role != roleTrouve })
 }
 
 func isHomeOrShared(dir string) bool {

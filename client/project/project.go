@@ -37,6 +37,8 @@ type Project struct {
 	Trouves []*trouvev1.Trouve
 	// Warnings is mostly about files that look like Trouves but were left out.
 	Warnings []*trouvev1.Diagnostic
+	// RanPython reports whether Python files were run, which may have read the environment's vars.
+	RanPython bool
 }
 
 // Load reads the project in dir. If it has Python files, Load runs them, so load
@@ -67,6 +69,7 @@ func collect(dir string, results []*result) (*Project, error) {
 	for _, r := range results {
 		errs = append(errs, r.reader.Errors...)
 		p.Warnings = append(p.Warnings, r.warnings...)
+		p.RanPython = p.RanPython || r.script != nil
 		if r.trouve != nil {
 			p.Trouves = append(p.Trouves, r.trouve)
 		}

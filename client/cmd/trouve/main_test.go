@@ -35,6 +35,7 @@ func TestMain(m *testing.M) {
 //	exits CODE PROGRAM ARG...   run a program, which must exit with CODE
 //	start NAME PROGRAM ARG...   run it in the background, into NAME.out and NAME.err
 //	await FILE PATTERN [VAR]    wait until FILE matches, and set VAR to the first group
+//	hint VAR PATTERN            set VAR to the command that follows PATTERN on standard error
 //	poll PATTERN PROGRAM ARG... run a program until its output matches
 //	signal NAME SIGNAL          send HUP, INT, TERM, STOP or KILL to a program that was started
 //	finish NAME CODE            wait for it, and check its exit code (-1 if killed)
@@ -71,6 +72,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "start": start, "await": await, "poll": poll, "signal": signal, "finish": finish,
+			"hint":         hint,
 			"certificates": func(ts *testscript.TestScript, _ bool, _ []string) { certificates(t, ts) },
 		},
 	})
@@ -133,6 +135,14 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 	if len(args) > 2 {
 		ts.Setenv(args[2], match[1])
 	}
+}
+
+func hint(ts *testscript.TestScript, _ bool, args []string) {
+	match := regexp.MustCompile("(?m)" + args[1] + ".*?: (trouve .*)$").FindStringSubmatch(ts.ReadFile("stderr"))
+	if match == nil {
+		ts.Fatalf("there is no such hint")
+	}
+	ts.Setenv(args[0], match[1])
 }
 
 func poll(ts *testscript.TestScript, _ bool, args []string) {

@@ -72,9 +72,9 @@ func checkProject(ctx context.Context, a *app, flags *planFlags, output string) 
 	}
 
 	if counts[check.Failed] == 0 {
-		a.log.Infof("Found no problems in what was checked.")
+		a.log.Infof("Found no failures in what was checked.")
 	} else {
-		a.log.Infof("Found %s.", words.Count(counts[check.Failed], "problem"))
+		a.log.Infof("Found %s.", words.Count(counts[check.Failed], "failure"))
 	}
 	a.log.Infof("Not checked: %s.", notChecked(plan, counts[check.Unchecked]))
 	if counts[check.Failed] > 0 {

@@ -66,9 +66,10 @@ func retryRun(ctx context.Context, a *app, runID string, flags retryFlags) error
 	if err != nil {
 		return err
 	}
-	// An interrupt must not cut this call short, or it could leave an attempt that nobody cancels.
 	request := &trouvev1.RetryRunRequest{RunId: runID, Threads: threads, Timeout: timeout}
-	retried, err := executor.RetryRun(context.WithoutCancel(ctx), request)
+	callCtx, done := a.outlastInterrupt(ctx)
+	retried, err := executor.RetryRun(callCtx, request)
+	done()
 	if err != nil {
 		return err
 	}

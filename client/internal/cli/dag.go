@@ -31,12 +31,12 @@ func showGraph(ctx context.Context, a *app, flags *planFlags, output string) err
 	if err != nil {
 		return err
 	}
-	trouves, err := a.workspace.trouves(ctx, env, false)
+	loaded, err := a.workspace.loadAndWarn(ctx, env, false)
 	if err != nil {
 		return err
 	}
 	graph, err := getGraph(ctx, a, &trouvev1.GetGraphRequest{
-		Environment: env, Trouves: trouves, Select: flags.include, Exclude: flags.exclude,
+		Environment: env, Trouves: loaded.Trouves, Select: flags.include, Exclude: flags.exclude,
 	})
 	if err != nil {
 		return err

@@ -95,7 +95,10 @@ func docsConfig(ctx context.Context, a *app, vars pairs) (c webui.Config, err er
 	if err != nil {
 		return c, err
 	}
-	c = webui.Config{Name: filepath.Base(dir), Load: a.reloadProject, Vars: vars, RunsIn: a.workspace.envName()}
+	load := func(ctx context.Context) (*project.Project, *trouvev1.Environment, error) {
+		return a.reloadProject(ctx, vars)
+	}
+	c = webui.Config{Name: filepath.Base(dir), Load: load, Vars: vars, RunsIn: a.workspace.envName()}
 	c.Planner, err = a.services.planner()
 	if err != nil {
 		return c, err
@@ -108,11 +111,12 @@ func docsConfig(ctx context.Context, a *app, vars pairs) (c webui.Config, err er
 	return c, nil
 }
 
-func (a *app) reloadProject(ctx context.Context) (*project.Project, *trouvev1.Environment, error) {
+func (a *app) reloadProject(ctx context.Context, vars pairs) (*project.Project, *trouvev1.Environment, error) {
 	env, err := a.optionalEnvironment(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
+	env = withVars(env, vars)
 	loaded, err := a.workspace.load(ctx, env, os.Stderr)
 	return loaded, env, err
 }

@@ -29,7 +29,7 @@ func (f *outputFlags) addFormat(a *app, cmd *cobra.Command) {
 type follower struct {
 	app      *app
 	executor *client.Executor
-	plan     *trouvev1.Plan // that of the first attempt to be followed
+	plan     *trouvev1.Plan // that of the newest attempt
 	progress *render.Progress
 	json     bool
 
@@ -47,13 +47,19 @@ type attemptOutcome struct {
 	state       trouvev1.RunState // in which it ended
 	unreachable bool              // A step got no answer from the warehouse.
 	remedies    map[remedy]bool   // of the steps that failed
+	unwritten   map[string]bool   // the Trouves whose steps surely wrote nothing
+	notAmended  map[string]bool   // the Trouves whose corrected SQL did not run
+}
+
+func newAttemptOutcome() attemptOutcome {
+	return attemptOutcome{remedies: map[remedy]bool{}, unwritten: map[string]bool{}, notAmended: map[string]bool{}}
 }
 
 func newFollower(a *app, executor *client.Executor, plan *trouvev1.Plan, flags outputFlags) *follower {
 	return &follower{
 		app: a, executor: executor, plan: plan,
 		progress: render.NewProgress(a.out, plan, flags.verbose), json: flags.output == "json",
-		attempt: attemptOutcome{remedies: map[remedy]bool{}},
+		attempt: newAttemptOutcome(),
 	}
 }
 
@@ -65,7 +71,7 @@ func (f *follower) follow(ctx context.Context, after int64) error {
 	switch {
 	case client.Reason(err) == reason.RunInterrupted:
 		f.app.log.Warnf("the process that ran this is gone, so the run is interrupted")
-		printHints(f.app, f.plan, f.command, nil)
+		printHints(f.app, f.plan, f.command, newAttemptOutcome())
 		return reportedError{exitInterrupted}
 	case err != nil:
 		f.app.log.Infof("The run may still be going. Rejoin it with: %s", f.app.commandLine("watch", f.plan.GetRunId()))
@@ -74,7 +80,7 @@ func (f *follower) follow(ctx context.Context, after int64) error {
 		return ctx.Err()
 	}
 
-	printHints(f.app, f.plan, f.command, f.attempt.remedies)
+	printHints(f.app, f.plan, f.command, f.attempt)
 	switch {
 	case f.attempt.state == trouvev1.RunState_RUN_STATE_CANCELLED:
 		return reportedError{exitInterrupted}
@@ -113,7 +119,7 @@ func (f *follower) printEvents(ctx context.Context, after int64) error {
 		case <-interrupted:
 			interrupted = nil
 			f.progress.Clear()
-			f.app.log.Infof("Cancelling the run. Interrupt again to exit without waiting.")
+			f.app.log.Infof("Cancelling the run. A second Ctrl-C exits at once.")
 			if _, err := f.executor.CancelRun(watchCtx, f.plan.GetRunId()); err != nil {
 				f.app.log.Error(err)
 				return err
@@ -148,20 +154,29 @@ func receive(ctx context.Context, stream iter.Seq2[*trouvev1.Event, error]) (<-c
 func (f *follower) record(ctx context.Context, event *trouvev1.Event) {
 	switch detail := event.GetDetail().(type) {
 	case *trouvev1.Event_RunStarted:
-		if f.attempt.started && !f.json {
+		if f.attempt.started {
 			// The run may have been amended. If this call fails, so will the watching.
 			if plan, err := f.executor.GetAttemptPlan(ctx, event.GetRunId(), event.GetAttempt()); err == nil {
+				f.plan = plan
 				f.progress.SetPlan(plan)
 			}
 		}
-		f.attempt = attemptOutcome{started: true, remedies: map[remedy]bool{}}
+		f.attempt = newAttemptOutcome()
+		f.attempt.started = true
+	case *trouvev1.Event_Notice:
+		if detail.Notice.GetCode() == reason.AmendmentNotApplied {
+			f.attempt.notAmended[detail.Notice.GetTrouve()] = true
+		}
 	case *trouvev1.Event_StepFinished:
 		step := detail.StepFinished
 		if step.GetState() == trouvev1.StepState_STEP_STATE_FAILED {
 			f.attempt.remedies[remedyFor(step)] = true
 		}
-		if step.GetError().GetReason() == reason.WarehouseUnavailable {
+		switch step.GetError().GetReason() {
+		case reason.WarehouseUnavailable:
 			f.attempt.unreachable = true
+		case reason.UpstreamFailed, reason.Superseded:
+			f.attempt.unwritten[step.GetTrouve()] = true
 		}
 	case *trouvev1.Event_RunFinished:
 		f.attempt.state = detail.RunFinished.GetState()

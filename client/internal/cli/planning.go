@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/trouve-sql/trouve/internal/config/userfile"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
@@ -66,15 +67,20 @@ func planRequest(ctx context.Context, a *app, p *planFlags) (*trouvev1.PlanReque
 }
 
 func planRequestIn(ctx context.Context, a *app, env *trouvev1.Environment, p *planFlags) (*trouvev1.PlanRequest, error) {
-	trouves, err := a.workspace.trouves(ctx, env, p.strict)
+	merged := withVars(env, p.vars)
+	loaded, err := a.workspace.loadAndWarn(ctx, merged, p.strict)
 	if err != nil {
 		return nil, err
 	}
 	request := &trouvev1.PlanRequest{
-		Environment: env, Trouves: trouves, Select: p.include, Exclude: p.exclude,
+		Environment: env, Trouves: loaded.Trouves, Select: p.include, Exclude: p.exclude,
 		RunId: p.runID, Vars: p.vars, Strict: p.strict, Sample: p.sample,
 		RunMode:   trouvev1.RunMode(userfile.EnumNumber(runModes, p.runMode)),
 		Upstreams: trouvev1.Upstreams(userfile.EnumNumber(upstreamModes, p.upstreams)),
+	}
+	if loaded.RanPython {
+		// Python may have read any var. The planner warns of unread vars only if they are the request's.
+		request.Environment, request.Vars = merged, nil
 	}
 	if p.onlyTest {
 		request.TestPolicy = trouvev1.TestPolicy_TEST_POLICY_ONLY
@@ -82,6 +88,16 @@ func planRequestIn(ctx context.Context, a *app, env *trouvev1.Environment, p *pl
 		request.TestPolicy = trouvev1.TestPolicy_TEST_POLICY_SKIP
 	}
 	return request, nil
+}
+
+// withVars returns env with the given vars over its own. It returns nil if env is nil.
+func withVars(env *trouvev1.Environment, vars pairs) *trouvev1.Environment {
+	if env == nil {
+		return nil
+	}
+	merged := proto.CloneOf(env)
+	proto.Merge(merged, &trouvev1.Environment{Vars: vars})
+	return merged
 }
 
 // planProject plans the project, and prints what there is to warn of.

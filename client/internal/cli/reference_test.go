@@ -45,7 +45,7 @@ Results go to standard output, and everything else to standard error. A run show
 
 ## The project's folder
 
-Without ´--project´, the project is the current folder. If that has no Trouves, no environments file and no ´.trouve/´, a command looks for a [project above it](projects.md#finding-the-project), and says which it uses.
+Without ´--project´, the project is the current folder. If that has no Trouves and no environments file, a command looks for a [project above it](projects.md#finding-the-project), and says which it uses.
 
 ## Flags of every command
 

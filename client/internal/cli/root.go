@@ -22,6 +22,7 @@ import (
 // Main runs the command that the process's arguments name, and returns its exit
 // code.
 func Main() int {
+	resolveWorkingDir()
 	jsonLog := strings.EqualFold(os.Getenv("CLAIR_LOG_FORMAT"), "json")
 	a := newApp(os.Stdout, os.Stderr, jsonLog)
 	root := newRoot(a)
@@ -62,7 +63,9 @@ Results go to standard output, and everything else to standard error.`,
 			}
 			a.parsed = true
 			if usesProject(cmd) && !cmd.Flags().Changed("project") {
-				a.workspace.findProject(cmd.Context())
+				if err := a.workspace.findProject(cmd.Context()); err != nil {
+					return err
+				}
 			}
 			return flagenv.Apply(a.services.remote.set)
 		},

@@ -11,9 +11,11 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/trouve-sql/trouve/client"
 	"github.com/trouve-sql/trouve/client/internal/artifacts"
 	"github.com/trouve-sql/trouve/internal/limits"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
+	"github.com/trouve-sql/trouve/reason"
 )
 
 // runFlags holds the flags of run and test.
@@ -77,7 +79,7 @@ A failure skips only what depends on it. The SQL is saved as "trouve compile" do
 
 After fixing the SQL of a run that failed, repeat its command with --run-id and
 --amend. Steps that succeeded stay done, and no load is applied twice. The new
-plan must keep every step of the run, with the same target and strategy.
+plan must keep every step of the run, with the same target, strategy and mode.
 
 Ctrl-C, SIGTERM or SIGHUP cancels the run and waits until the warehouse has
 stopped; a second Ctrl-C exits at once. --output json prints an event on each line.`,
@@ -142,12 +144,7 @@ func startRun(ctx context.Context, a *app, flags *runFlags, command planCommand)
 	request := &trouvev1.ExecuteRequest{
 		Plan: plan, Threads: threads, Timeout: timeout, Labels: flags.labels, Retry: flags.retry, Amend: flags.amend,
 	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	// Once sent, the request must be answered, or an interrupt could leave behind
-	// a run that nobody cancels.
-	accepted, err := executor.Start(context.WithoutCancel(ctx), request)
+	accepted, err := sendRun(ctx, a, executor, request)
 	if err != nil {
 		return err
 	}
@@ -162,6 +159,30 @@ func startRun(ctx context.Context, a *app, flags *runFlags, command planCommand)
 	f := newFollower(a, executor, plan, flags.outputFlags)
 	f.cancelOnInterrupt, f.command = true, command
 	return f.follow(ctx, accepted.GetAfterSequence())
+}
+
+// sendRun has the executor start, join or amend a run.
+func sendRun(
+	ctx context.Context, a *app, executor *client.Executor, request *trouvev1.ExecuteRequest,
+) (*trouvev1.Accepted, error) {
+	if request.GetAmend() {
+		// An old executor ignores Amend. It would start a new run under an unknown id, and
+		// without Retry it would only join a failed run whose plan is unchanged.
+		if _, err := executor.GetRun(ctx, request.GetPlan().GetRunId()); err != nil {
+			return nil, err
+		}
+		request.Retry = true
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	callCtx, done := a.outlastInterrupt(ctx)
+	defer done()
+	accepted, err := executor.Start(callCtx, request)
+	if request.GetAmend() && client.Reason(err) == reason.RunIDReused {
+		return nil, errors.New("the executor is too old to amend a run; upgrade it")
+	}
+	return accepted, err
 }
 
 func planToRun(ctx context.Context, a *app, flags *runFlags) (*trouvev1.Plan, error) {

@@ -64,8 +64,10 @@ func (s *services) executor(ctx context.Context) (*client.Executor, error) {
 		return s.executorClient, nil
 	}
 	conn, err := s.connect(s.remote.executor, func() (rpcserver.Service, error) {
+		logger := slog.New(storeWaitHandler{s.workspace.log})
+		config := executor.Config{Interactive: true, Drain: time.Second, Logger: logger}
 		// The executor must outlive an interrupt, since it has to cancel its run.
-		return s.executorService(context.WithoutCancel(ctx), executor.Config{Interactive: true, Drain: time.Second})
+		return s.executorService(context.WithoutCancel(ctx), config)
 	})
 	if err != nil {
 		return nil, err

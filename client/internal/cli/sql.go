@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -14,6 +15,8 @@ import (
 	"github.com/trouve-sql/trouve/internal/sql/sqllex"
 )
 
+const rollbackTimeout = 10 * time.Second
+
 func newSQL(a *app) *cobra.Command {
 	var file, output string
 	cmd := &cobra.Command{
@@ -21,7 +24,8 @@ func newSQL(a *app) *cobra.Command {
 		Short: "Run SQL in the environment",
 		Long: `Run statements on one session, in order, until one fails. They come from the
 argument, from --file or from standard input. Names are not routed, and no
-service is involved. A transaction that is left open is rolled back.
+service is involved. A transaction that is left open is rolled back, unless a
+statement got no answer.
 
 --output json prints each result as an object on a line. --output csv prints
 the last result, with a header and NULL as an empty cell; text that a
@@ -76,6 +80,9 @@ func runScript(ctx context.Context, a *app, name, script, output string) error {
 	if err != nil {
 		return err
 	}
+	if _, err := os.Stat(env.Sandbox); env.BuiltIn && err != nil {
+		a.log.Infof("This makes a new sandbox in %s. If the project is elsewhere, give --project.", env.Sandbox)
+	}
 	login, err := env.Login(ctx, a.services.sandboxes.Address)
 	if err != nil {
 		return err
@@ -88,25 +95,45 @@ func runScript(ctx context.Context, a *app, name, script, output string) error {
 	for i, statement := range statements {
 		result, err := session.Query(ctx, statement.Text)
 		if err != nil {
+			rollBackAfter(ctx, a, session, err)
 			return fmt.Errorf("%s: %w", at(statement.Offset), err)
 		}
 		if output == "csv" && i < len(statements)-1 {
 			continue
 		}
 		if err := printRows(a, rowsOf(result), output); err != nil {
+			rollBackAfter(ctx, a, session, err)
 			return err
 		}
 		_ = a.out.Flush() // The printer keeps the error, and Main reports it.
 	}
-	return refuseOpenTransaction(ctx, session, name)
+	return refuseOpenTransaction(ctx, a, session, name)
+}
+
+// rollBackAfter ends any transaction of a script that cause has stopped. It sends nothing
+// after a statement that got no answer, which could still arrive and would then commit by itself.
+func rollBackAfter(ctx context.Context, a *app, session *snowflake.Session, cause error) {
+	failure, ok := errors.AsType[*snowflake.Error](cause)
+	if ok && failure.Unreachable() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rollbackTimeout)
+	defer cancel()
+	if _, err := session.Query(ctx, "ROLLBACK"); err != nil {
+		a.log.Warnf("the ROLLBACK failed, so a transaction may still be open: %v", err)
+	}
 }
 
 // refuseOpenTransaction rolls back what a script has left uncommitted. Snowflake
 // would keep the transaction, and its locks, for hours after the logout.
-func refuseOpenTransaction(ctx context.Context, session *snowflake.Session, name string) error {
+func refuseOpenTransaction(ctx context.Context, a *app, session *snowflake.Session, name string) error {
 	result, err := session.Query(ctx, "SELECT CURRENT_TRANSACTION() AS id")
-	if err != nil || result.Text(0, "ID") == "" {
+	if err != nil {
+		rollBackAfter(ctx, a, session, err)
 		return err
+	}
+	if result.Text(0, "ID") == "" {
+		return nil
 	}
 	if _, err := session.Query(ctx, "ROLLBACK"); err != nil {
 		return err

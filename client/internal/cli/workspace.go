@@ -29,16 +29,24 @@ type workspace struct {
 }
 
 // findProject moves to the project above, if the current folder is only a part of one.
-func (w *workspace) findProject(ctx context.Context) {
-	found := project.Find(ctx, w.dir)
-	if found == w.dir {
-		return
+func (w *workspace) findProject(ctx context.Context) error {
+	found, err := project.Find(ctx, w.dir)
+	if err != nil {
+		return fmt.Errorf("%w; choose one with --project", err)
 	}
-	w.dir, w.foundAbove = found, true
-	if absolute, err := filepath.Abs(found); err == nil {
-		found = absolute
+	if found != w.dir {
+		w.dir, w.foundAbove = found, true
+		w.log.Infof("Using the project in %s, as this folder is not one", found)
 	}
-	w.log.Infof("Using the project in %s, as this folder is not one", found)
+	return nil
+}
+
+// resolveWorkingDir takes the links out of $PWD. Under a link, filepath.Abs and the
+// operating system would otherwise take a path such as ".." for two different folders.
+func resolveWorkingDir() {
+	if resolved, err := filepath.EvalSymlinks(os.Getenv("PWD")); err == nil && filepath.IsAbs(resolved) {
+		_ = os.Setenv("PWD", resolved) // It fails only for a name or value that is not valid.
+	}
 }
 
 func (w *workspace) stateDir() string { return filepath.Join(w.dir, ".trouve") }
@@ -106,9 +114,9 @@ func (w *workspace) load(ctx context.Context, env *trouvev1.Environment, printed
 	return project.Load(ctx, w.dir, options)
 }
 
-// trouves loads the project and prints its warnings or, if strict, fails on
+// loadAndWarn loads the project and prints its warnings or, if strict, fails on
 // those that are not advisory. env may be nil.
-func (w *workspace) trouves(ctx context.Context, env *trouvev1.Environment, strict bool) ([]*trouvev1.Trouve, error) {
+func (w *workspace) loadAndWarn(ctx context.Context, env *trouvev1.Environment, strict bool) (*project.Project, error) {
 	loaded, err := w.load(ctx, env, os.Stderr)
 	if err != nil {
 		return nil, err
@@ -118,5 +126,5 @@ func (w *workspace) trouves(ctx context.Context, env *trouvev1.Environment, stri
 		return nil, rpcerr.Invalid(serious...)
 	}
 	w.log.Warnings(loaded.Warnings)
-	return loaded.Trouves, nil
+	return loaded, nil
 }

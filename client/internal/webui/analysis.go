@@ -42,9 +42,13 @@ func (s *server) analyze(ctx context.Context) *analysis {
 		a.graph, _ = s.Planner.GetGraph(ctx, &trouvev1.GetGraphRequest{Trouves: a.sent})
 		return a
 	}
+	vars := s.Vars
+	if loaded.RanPython && env != nil {
+		vars = nil // The environment has them already. Python may have read them, so none counts as unused.
+	}
 	a.plan = retryWithStubs(a, func() (*trouvev1.Plan, error) {
 		return s.Planner.Plan(ctx, &trouvev1.PlanRequest{
-			Environment: cmp.Or(env, &trouvev1.Environment{Name: "none"}), Trouves: a.sent, Vars: s.Vars, RunId: shownRunID,
+			Environment: cmp.Or(env, &trouvev1.Environment{Name: "none"}), Trouves: a.sent, Vars: vars, RunId: shownRunID,
 		})
 	})
 	return a

@@ -26,7 +26,7 @@ type Config struct {
 	// Load reads the project afresh, and its environment, which may be nil. Calls
 	// do not overlap.
 	Load func(context.Context) (*project.Project, *trouvev1.Environment, error)
-	// Vars override the environment's.
+	// Vars override the environment's. Load must set them in the environment that it returns.
 	Vars map[string]string
 	// RunsIn limits the lists of runs to one environment. Empty means all.
 	RunsIn string
