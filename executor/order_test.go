@@ -256,6 +256,17 @@ func TestARetriedAppendDoesNotAddTheRowsOfALaterRunsUpstream(t *testing.T) {
 	w.holds("d.s.t", "1; 2; 3")
 }
 
+func TestTheFirstBuildOfAnAppendDoesNotReadALaterRunsUpstream(t *testing.T) {
+	w := newWorld(t)
+	project := []*trouvev1.Trouve{table("today", "select {{ var('day') }}::int as day"), appending("t", "select day from d.s.today")}
+	first := w.planFor(&trouvev1.PlanRequest{Vars: map[string]string{"day": "1"}, Trouves: project})
+	w.once("REPLACE TABLE d.s.t ", func(c *faultproxy.Call) { c.Refuse(100038, "no") })
+	w.execute(first)
+	w.execute(w.planFor(&trouvev1.PlanRequest{Vars: map[string]string{"day": "2"}, Trouves: project[:1]}))
+	first.Retry = true
+	w.reports(w.execute(first).last, failed(reason.Superseded))
+}
+
 func TestARetriedAppendDoesNotFollowAFullRefresh(t *testing.T) {
 	w := newWorld(t)
 	w.sql("create table d.raw.src as select 1::int as day")

@@ -3,7 +3,8 @@ package reason
 // The reasons for which the executor refuses a call.
 const (
 	// CannotAmend says that a run cannot take the given plan: it is running, it has
-	// succeeded, or the plan lacks one of its steps or changes a target or a strategy.
+	// succeeded, or the plan lacks a step or changes a target, a strategy or the run mode.
+	// A step fails with it if the earlier plan had begun a rebuild that this one does not need.
 	CannotAmend = "CANNOT_AMEND"
 	// EnvironmentMismatch says that the plan's routing or ledger schema is not that
 	// of the executor's environment.

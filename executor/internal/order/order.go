@@ -20,13 +20,15 @@ type Rule struct {
 	Repeated bool
 	// ReplacedUpstream names a table that the step reads, directly or not, and that a
 	// later run has replaced by another query. ReplacedBy is that run. They are only
-	// needed for loads that may run in any order.
+	// set for a step whose loads may run in any order.
 	ReplacedUpstream, ReplacedBy string
 }
 
 // CheckRebuild returns an error if the step must not create or replace its target.
 func (r Rule) CheckRebuild(step *plan.Step) error {
 	switch {
+	case r.ReplacedUpstream != "":
+		return r.upstreamReplaced()
 	case r.Later == nil:
 		return nil
 	case step.HasLedger() && r.Repeated:
@@ -46,8 +48,7 @@ func (r Rule) CheckRebuild(step *plan.Step) error {
 // load may run but could clash with the later run's work, it returns a warning.
 func (r Rule) CheckLoad(step *plan.Step, load *plan.Case) (warning string, err error) {
 	if r.ReplacedUpstream != "" {
-		return "", failure.New(reason.Superseded, "the later run %s has replaced the upstream %s by another query, "+
-			"so this load would add that run's rows and not its own; start a new run", r.ReplacedBy, r.ReplacedUpstream)
+		return "", r.upstreamReplaced()
 	}
 	if r.Later == nil {
 		return "", nil
@@ -98,4 +99,9 @@ func isDigestOf(laterDigest string, query plan.Query) bool {
 func (r Rule) superseded(step *plan.Step) error {
 	return failure.New(reason.Superseded, "the later run %s has written %s, and this run would undo that; start a new run",
 		r.Later.RunID, step.Target)
+}
+
+func (r Rule) upstreamReplaced() error {
+	return failure.New(reason.Superseded, "the later run %s has replaced the upstream %s by another query, "+
+		"so this step would write that run's rows and not its own; start a new run", r.ReplacedBy, r.ReplacedUpstream)
 }
