@@ -15,6 +15,8 @@ from clair.environment import Routing
 
 from trouve_loader.protocol import File, Item, Json, advisory_item
 
+_WORD_CHARACTER = re.compile(r'[\w$"]')
+
 
 def changed_names(file: File, module: str, trouve: Trouve, spec: Json, routing: Routing) -> list[Item]:
     """Return a warning for each name that the file edited, or of which its spec holds only a part."""
@@ -56,18 +58,36 @@ def _strings(value: object) -> Iterator[str]:
 
 
 def _take_names(text: str, names: Iterable[str], routing: Routing) -> tuple[str, Counter[str]]:
-    """Return text without the names and their routed forms, and how often each was there.
+    """Return text in lower case, without the names and their routed forms, and the count of each.
 
     A name counts wherever it starts a word, because the planner itself warns of a suffix.
     """
     counts: Counter[str] = Counter()
+    text = text.lower()
     for name in sorted(names, key=len, reverse=True):  # One name may be the start of another.
-        forms = "|".join(map(re.escape, (name, routing.apply(name))))
-        text, counts[name] = re.subn(rf'(?<![\w$"])(?:{forms})', " ", text, flags=re.IGNORECASE)
+        for form in (name, routing.apply(name)):
+            text, taken = _take(text, form.lower())
+            counts[name] += taken
     return text, counts
 
 
+def _take(text: str, name: str) -> tuple[str, int]:
+    """Remove a name wherever it starts a word, and count those places.
+
+    Compiling a regular expression for each name would double the time that a large project takes.
+    """
+    rest, *pieces = text.split(name)
+    taken = 0
+    for piece in pieces:
+        if _WORD_CHARACTER.match(rest[-1:]):
+            rest += name + piece
+        else:
+            rest += " " + piece
+            taken += 1
+    return rest, taken
+
+
 def _has_part(text: str, name: str) -> bool:
-    """Report whether text has the name's table after a dot, or its database and schema."""
+    """Report whether text in lower case has the name's table after a dot, or its database and schema."""
     qualifier, dot, table = name.lower().rpartition(".")
-    return dot + table in text.lower() or qualifier + dot in text.lower()
+    return dot + table in text or qualifier + dot in text
