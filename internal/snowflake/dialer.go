@@ -150,7 +150,7 @@ func (d *Dialer) outcome(role string) (known bool, err error) {
 // the role. The caller holds loginLock.
 func (d *Dialer) openAndRecord(ctx context.Context, login envfile.Login, o Options) (*Session, error) {
 	session, err := d.openPaced(ctx, login, o)
-	if err == nil || isRefusal(err) {
+	if err == nil || Refused(err) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.outcomes[o.Role] = err
@@ -191,7 +191,7 @@ func (d *Dialer) prompt(ctx context.Context, login envfile.Login, o Options) (*S
 		return nil, d.promptFailure
 	}
 	session, err := openWithPrompt(ctx, login, Options{Interactive: o.Interactive})
-	if isRefusal(err) {
+	if Refused(err) {
 		d.promptFailure = err
 	}
 	return session, err

@@ -68,8 +68,9 @@ func Is(err error, numbers ...int) bool {
 	return ok && slices.Contains(numbers, e.Number)
 }
 
-// isRefusal reports whether err is an answer that a retry would not change.
-func isRefusal(err error) bool {
+// Refused reports whether err is the warehouse's refusal of a login or a statement. It
+// had no effect, and would be refused again.
+func Refused(err error) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && !e.Transient()
 }

@@ -79,7 +79,7 @@ func TestKeyFormats(t *testing.T) {
 				PrivateKey: envfile.Secret(test.text), PrivateKeyPassphrase: envfile.Secret(test.passphrase),
 			}, Options{})
 			if test.wantErr != "" {
-				if text := fmt.Sprint(err); !isRefusal(err) || !strings.Contains(text, test.wantErr) || strings.Contains(text, "barley") {
+				if text := fmt.Sprint(err); !Refused(err) || !strings.Contains(text, test.wantErr) || strings.Contains(text, "barley") {
 					t.Errorf("got %v, want %q", err, test.wantErr)
 				}
 				return

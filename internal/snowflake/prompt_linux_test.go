@@ -223,7 +223,7 @@ func TestASecondFactorIsAskedForOnce(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			factor := newSecondFactor(t, "")
 			_, errs := openEight(t, dialerFor(t, secondFactorLogin(t, test.passcode)))
-			if len(errs) != 8 || !isRefusal(errs[7]) || !strings.Contains(errs[7].Error(), test.want) || factor.prompts != 1 {
+			if len(errs) != 8 || !Refused(errs[7]) || !strings.Contains(errs[7].Error(), test.want) || factor.prompts != 1 {
 				t.Errorf("%d prompts gave %v", factor.prompts, errs)
 			}
 		})
@@ -238,7 +238,7 @@ func TestASecondFactorIsAskedForOnce(t *testing.T) {
 		session.Discard()
 		for _, dialer := range []*Dialer{dialer, dialerFor(t, login)} {
 			_, err := dialer.Open(bounded(t), Options{})
-			if !isRefusal(err) || !strings.Contains(err.Error(), "new passcode") || factor.prompts != 1 {
+			if !Refused(err) || !strings.Contains(err.Error(), "new passcode") || factor.prompts != 1 {
 				t.Errorf("%d prompts gave %v", factor.prompts, err)
 			}
 		}
@@ -266,7 +266,7 @@ func TestABrowserThatDoesNotOpenIsTriedOnce(t *testing.T) {
 		_, _ = io.WriteString(w, `{"success":true,"data":{"ssoUrl":"https://127.0.0.1/sso","proofKey":"k"}}`)
 	})
 	_, errs := openEight(t, dialerFor(t, envfile.Login{Account: "a", User: t.Name(), Authenticator: "externalbrowser"}))
-	if len(errs) != 8 || !isRefusal(errs[0]) || prompts.Load() != 1 {
+	if len(errs) != 8 || !Refused(errs[0]) || prompts.Load() != 1 {
 		t.Errorf("%d prompts gave %v", prompts.Load(), errs[:1])
 	}
 }

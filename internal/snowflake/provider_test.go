@@ -74,7 +74,7 @@ func TestAWrongClientSecretIsFinalAndNotShown(t *testing.T) {
 		t.Fatalf("%d requests gave %v", requests.Load(), errs)
 	}
 	text := errs[0].Error()
-	if !isRefusal(errs[0]) || !strings.Contains(text, "idp.test") || !strings.Contains(text, "invalid_client") ||
+	if !Refused(errs[0]) || !strings.Contains(text, "idp.test") || !strings.Contains(text, "invalid_client") ||
 		strings.Contains(text, "hunter2") {
 		t.Errorf("got %v", text)
 	}
@@ -96,7 +96,7 @@ func TestWorkloadIdentityWithAnOIDCToken(t *testing.T) {
 	}
 
 	login.Token = "hunter2"
-	if _, err := Open(bounded(t), login, Options{}); !isRefusal(err) || strings.Contains(err.Error(), "hunter2") {
+	if _, err := Open(bounded(t), login, Options{}); !Refused(err) || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("a token that is no JWT gave %#v", err)
 	}
 }
@@ -169,7 +169,7 @@ func TestAWrongOktaPasswordIsSentOnce(t *testing.T) {
 	login, requests := addOkta(newFakeAccount(t))
 	login.Password = "wrong"
 	_, errs := openEight(t, dialerFor(t, login))
-	if len(errs) != 8 || !isRefusal(errs[0]) || requests() != 1 {
+	if len(errs) != 8 || !Refused(errs[0]) || requests() != 1 {
 		t.Errorf("%d requests gave %v", requests(), errs)
 	}
 }

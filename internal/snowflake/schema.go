@@ -13,7 +13,7 @@ import (
 // ObjectNotFound.
 func SchemaExists(name sqlname.Name, query func(sql string) (*Result, error)) (bool, error) {
 	pattern := strings.ReplaceAll(name.Schema.Value(), `\`, "_") // This matches the name, and maybe more.
-	found, err := query(fmt.Sprintf("SHOW SCHEMAS LIKE %s IN DATABASE %s", sqllex.Literal(pattern), quoted(name.Database)))
+	found, err := query(fmt.Sprintf("SHOW SCHEMAS LIKE %s IN DATABASE %s", sqllex.Literal(pattern), name.Database.Quoted()))
 	if err != nil {
 		return false, err
 	}
@@ -31,11 +31,5 @@ func SchemaExists(name sqlname.Name, query func(sql string) (*Result, error)) (b
 func ShowFirst(class string, name sqlname.Name) string {
 	// Objects come in order of name, so the exact name is the first that starts with it.
 	return fmt.Sprintf("SHOW %s IN SCHEMA %s.%s STARTS WITH %s LIMIT 1",
-		class, quoted(name.Database), quoted(name.Schema), sqllex.Literal(name.Table.Value()))
-}
-
-// quoted spells an identifier in quotes. SHOW reserves words that other statements do
-// not, such as ACCOUNT and ISSUE.
-func quoted(ident sqlname.Ident) string {
-	return `"` + strings.ReplaceAll(ident.Value(), `"`, `""`) + `"`
+		class, name.Database.Quoted(), name.Schema.Quoted(), sqllex.Literal(name.Table.Value()))
 }

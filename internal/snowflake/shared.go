@@ -81,7 +81,7 @@ func useSchema(ctx context.Context, handle *Session, o Options) error {
 		}
 	}
 	for _, sql := range statements {
-		if _, err := handle.Query(ctx, sql); err != nil && !isRefusal(err) {
+		if _, err := handle.Query(ctx, sql); err != nil && !Refused(err) {
 			return err
 		}
 	}

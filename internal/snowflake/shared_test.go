@@ -193,7 +193,7 @@ func TestAShortNameDoesNotFindTheLastCallersTable(t *testing.T) {
 	must(t, err)
 	defer session.Close()
 	for _, name := range []string{"t", "public.t"} {
-		if _, err := session.Query(bounded(t), "SELECT * FROM "+name); !isRefusal(err) {
+		if _, err := session.Query(bounded(t), "SELECT * FROM "+name); !Refused(err) {
 			t.Errorf("reading %s gave %v", name, err)
 		}
 	}

@@ -43,15 +43,18 @@ func selectList(query string) [][]sqllex.Token {
 		} else if isAny(token, ")", "]", "}") {
 			depth--
 		}
+		startsItem := token.Is("select") || (inList && token.Is(","))
 		switch {
 		case isOuter && isAny(token, "union", "intersect", "except", "minus"):
 			return nil
-		case isOuter && (token.Is("select") || inList && token.Is(",")):
+		case isOuter && startsItem:
 			inList = true
 			items = append(items, nil)
 		case isOuter && isAny(token, "from", "where", "group", "having", "qualify", "order", "limit"):
 			inList = false
-		case inList && (len(items[0]) > 0 || !isAny(token, "distinct", "all")):
+		case inList && len(items[0]) == 0 && isAny(token, "distinct", "all"):
+			// This word belongs to the SELECT, and not to its first item.
+		case inList:
 			items[len(items)-1] = append(items[len(items)-1], token)
 		}
 	}

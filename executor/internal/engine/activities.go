@@ -12,6 +12,7 @@ import (
 	"github.com/trouve-sql/trouve/executor/internal/runner"
 	"github.com/trouve-sql/trouve/executor/internal/schedule"
 	"github.com/trouve-sql/trouve/executor/internal/store"
+	"github.com/trouve-sql/trouve/internal/retry"
 )
 
 const (
@@ -65,13 +66,8 @@ func heartbeat(ctx context.Context) (stop func()) {
 	interval := activity.GetInfo(ctx).HeartbeatTimeout / heartbeatsPerTimeout
 	beating, stop := context.WithCancel(ctx)
 	go func() {
-		for {
-			select {
-			case <-time.After(interval):
-				activity.RecordHeartbeat(ctx)
-			case <-beating.Done():
-				return
-			}
+		for retry.Sleep(beating, interval) == nil {
+			activity.RecordHeartbeat(ctx)
 		}
 	}()
 	return stop

@@ -33,7 +33,7 @@ func (e *sourceError) Unwrap() error { return e.error }
 
 // InSource notes where the SQL was written that gave err. Either may be nil.
 func InSource(err error, source *trouvev1.SourceMap) error {
-	if source == nil || !Refused(err) {
+	if source == nil || !snowflake.Refused(err) {
 		return err
 	}
 	return &sourceError{error: err, source: source}
@@ -73,13 +73,6 @@ func Describe(err error) *trouvev1.Failure {
 func Transient(err error) bool {
 	answer, ok := errors.AsType[*snowflake.Error](err)
 	return ok && answer.Transient()
-}
-
-// Refused reports whether err is the warehouse's refusal of a statement. That
-// statement had no effect, and would be refused again.
-func Refused(err error) bool {
-	answer, ok := errors.AsType[*snowflake.Error](err)
-	return ok && !answer.Transient()
 }
 
 // Answered reports whether a statement that returned err is known to have ended.

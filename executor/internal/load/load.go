@@ -34,7 +34,7 @@ func (l *Loader) chooseLoad(ctx context.Context, state targetState) (loadChoice,
 		choice.comparison = columns.Compare(inQuery, inTable)
 	}
 
-	mismatch := failure.Refused(queryErr) || !choice.comparison.Fits()
+	mismatch := snowflake.Refused(queryErr) || !choice.comparison.Fits()
 	isRebuildQuery := choice.phases.Query.SQL == l.Step.Rebuild.Query.SQL
 	if !mismatch || isRebuildQuery {
 		return choice, queryErr
@@ -135,7 +135,7 @@ func (l *Loader) writeInTransaction(
 
 	hadNoEffect := l.Report.WriteBegins()
 	if err := l.Conn.Commit(ctx); err != nil {
-		if failure.Refused(err) {
+		if snowflake.Refused(err) {
 			hadNoEffect()
 		}
 		return nil, err

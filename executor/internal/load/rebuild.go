@@ -65,7 +65,7 @@ func (l *Loader) rebuild(ctx context.Context, state targetState, why trouvev1.Mo
 		build = l.changeType
 	}
 	if err := build(ctx); err != nil {
-		if failure.Refused(err) && state.Ledger.Entry == nil {
+		if snowflake.Refused(err) && state.Ledger.Entry == nil {
 			// Nothing was ever built under this claim, so it is withdrawn. If that fails,
 			// the claim stays, which only costs each later load one more look-up.
 			_, _ = l.runOnLedger(ctx, l.Ledger.Delete())
@@ -114,7 +114,7 @@ func (l *Loader) build(ctx context.Context) error {
 func (l *Loader) runFirstBuild(ctx context.Context, phases *plan.Case, values plan.SlotValues) error {
 	hadNoEffect := l.Report.WriteBegins()
 	_, err := l.Conn.Run(ctx, phases.Build[0].Fill(values))
-	if failure.Refused(err) {
+	if snowflake.Refused(err) {
 		hadNoEffect()
 	}
 	return err
@@ -137,7 +137,7 @@ func (l *Loader) changeType(ctx context.Context) error {
 		return err
 	}
 	err := RunAll(ctx, l.Conn, phases.Build[1:], values)
-	if !failure.Refused(err) {
+	if !snowflake.Refused(err) {
 		return err
 	}
 	l.Conn.SetCleanup(nil) // The cleanup would drop the only object that is left.

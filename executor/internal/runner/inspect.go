@@ -105,7 +105,7 @@ func (s *step) inspectViews(ctx context.Context, conn *connection) error {
 		case err == nil:
 		case snowflake.Is(err, snowflake.ObjectNotFound, snowflake.ContainerNotFound):
 			// The view has not been built, or this role may not see it.
-		case failure.Refused(err):
+		case snowflake.Refused(err):
 			s.report.Warn(reason.BrokenView, "the view %s reads this Trouve and no longer compiles; select it too, "+
 				"to build it again. Snowflake says: %s", view, failure.Describe(err).GetMessage())
 		default:

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/trouve-sql/trouve/executor/internal/failure"
 	"github.com/trouve-sql/trouve/executor/internal/load"
 	"github.com/trouve-sql/trouve/executor/internal/plan"
 	"github.com/trouve-sql/trouve/executor/internal/store"
@@ -40,7 +39,7 @@ func clearOrphan(ctx context.Context, conn *connection, orphan store.Session) er
 }
 
 func ignoreRefusal(err error) error {
-	if failure.Refused(err) {
+	if snowflake.Refused(err) {
 		return nil
 	}
 	return err
@@ -104,7 +103,7 @@ func (r *Runner) Sweep(ctx context.Context, a store.Attempt) error {
 			continue
 		}
 		r.config.Logger.WarnContext(ctx, "could not sweep", "run", a.RunID, "cause", err)
-		if !failure.Refused(err) {
+		if !snowflake.Refused(err) {
 			break // The warehouse or the store is down, so the other targets would fail too.
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/trouve-sql/trouve/executor/internal/failure"
 	"github.com/trouve-sql/trouve/executor/internal/plan"
+	"github.com/trouve-sql/trouve/internal/snowflake"
 	"github.com/trouve-sql/trouve/internal/text/words"
 	trouvev1 "github.com/trouve-sql/trouve/proto/trouve/v1"
 	"github.com/trouve-sql/trouve/reason"
@@ -19,7 +20,7 @@ func (s *step) runTests(ctx context.Context, conn *connection) error {
 		query := plan.Inspect(test.GetSql())
 		query.Source = test.GetSource()
 		failingRows, queryID, err := queryNumber(ctx, conn, query)
-		if err != nil && !failure.Refused(err) {
+		if err != nil && !snowflake.Refused(err) {
 			return err
 		}
 

@@ -7,6 +7,8 @@ import (
 
 	"google.golang.org/grpc/health"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
+
+	"github.com/trouve-sql/trouve/internal/retry"
 )
 
 const (
@@ -29,13 +31,8 @@ func newMonitor(log *slog.Logger, services []Service) *monitor {
 
 // watch checks the services until ctx ends.
 func (m *monitor) watch(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(checkInterval):
-			m.check(ctx)
-		}
+	for retry.Sleep(ctx, checkInterval) == nil {
+		m.check(ctx)
 	}
 }
 

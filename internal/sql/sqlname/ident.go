@@ -75,8 +75,14 @@ func Exact(value string) Ident {
 	if isPlain(value) && value == strings.ToUpper(value) && !reserved[value] {
 		return Ident{value: value, spelling: value}
 	}
-	return Ident{value: value, spelling: `"` + strings.ReplaceAll(value, `"`, `""`) + `"`}
+	return Ident{value: value, spelling: quote(value)}
 }
+
+func quote(value string) string { return `"` + strings.ReplaceAll(value, `"`, `""`) + `"` }
+
+// Quoted returns the name as SQL, always in quotes. SHOW needs that, since it reserves
+// words that other statements do not, such as ACCOUNT and ISSUE.
+func (i Ident) Quoted() string { return quote(i.value) }
 
 // Value returns the name as Snowflake stores it.
 func (i Ident) Value() string { return i.value }
