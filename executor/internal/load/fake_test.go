@@ -30,6 +30,8 @@ type warehouse struct {
 	badRowsLater bool
 	// columnsChange gives the query one more column once it has been described.
 	columnsChange bool
+	// loadQueryDiffers gives the incremental query one more column than the rebuild query.
+	loadQueryDiffers bool
 	// failures has the errors of statements, by their names in fakeConn.sent.
 	failures map[string]error
 }
@@ -127,7 +129,9 @@ func (c *fakeConn) Describe(_ context.Context, query plan.Statement) ([]snowflak
 	}
 	c.describes++
 	id := snowflake.Column{Name: "ID"}
-	if c.columnsChange && c.describes > 1 {
+	changed := c.columnsChange && c.describes > 1
+	differs := c.loadQueryDiffers && strings.Contains(query.SQL, "new rows")
+	if changed || differs {
 		return []snowflake.Column{id, {Name: "NEW"}, {Name: "_TROUVE_END_OF_QUERY"}, id}, nil
 	}
 	return []snowflake.Column{id, {Name: "_TROUVE_END_OF_QUERY"}, id}, nil

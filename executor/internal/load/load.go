@@ -39,7 +39,7 @@ func (l *Loader) chooseLoad(ctx context.Context, state targetState) (loadChoice,
 	if !mismatch || isRebuildQuery {
 		return choice, queryErr
 	}
-	comparison, err := l.diagnoseMismatch(ctx, choice.comparison, queryErr)
+	comparison, err := l.diagnoseMismatch(ctx, state, choice.comparison, queryErr)
 	choice.comparison = comparison
 	return choice, err
 }
@@ -50,13 +50,20 @@ func (l *Loader) chooseLoad(ctx context.Context, state targetState) (loadChoice,
 //
 // If the rebuild query does fit, a rebuild would give the same table again and would
 // not help, so the step fails.
-func (l *Loader) diagnoseMismatch(ctx context.Context, incremental columns.Comparison, queryErr error) (columns.Comparison, error) {
+func (l *Loader) diagnoseMismatch(
+	ctx context.Context, state targetState, incremental columns.Comparison, queryErr error,
+) (columns.Comparison, error) {
 	inRebuild, inTable, err := columnsOfBoth(ctx, l.Conn, l.Step.Rebuild.Query, l.Step.Target)
 	if err != nil {
 		return incremental, err
 	}
 	if rebuild := columns.Compare(inRebuild, inTable); !rebuild.Fits() {
 		return rebuild, nil
+	}
+	// If another executor has rebuilt the table between the two comparisons, they were
+	// with different tables, and say nothing about the queries.
+	if err := l.checkTargetUnchanged(ctx, state); err != nil {
+		return incremental, err
 	}
 	if queryErr != nil {
 		return incremental, queryErr

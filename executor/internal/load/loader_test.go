@@ -100,6 +100,14 @@ func TestWrite(t *testing.T) {
 			warehouse:   warehouse{createdOn: table, columnsChange: true},
 			wantFailure: startOver, wantSent: written, wantNotices: []string{reason.TargetMoved},
 		},
+		"a load query that does not fit, while the rebuild query does, fails the step": {
+			warehouse:   warehouse{createdOn: table, loadQueryDiffers: true},
+			wantFailure: reason.ColumnsChanged,
+		},
+		"unless the table was replaced between the two comparisons": {
+			warehouse:   warehouse{createdOn: []string{"monday", "tuesday"}, loadQueryDiffers: true},
+			wantFailure: startOver,
+		},
 		"the loser of a race writes nothing": {
 			warehouse:   warehouse{createdOn: table, lostRace: true},
 			wantFailure: startOver, wantSent: written[:len(staged)+2], wantNotices: []string{reason.TargetMoved},
